@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from os import PathLike
-from os.path import realpath
+from os.path import normpath, realpath
 from pathlib import Path
 
 import chardet
@@ -23,6 +23,7 @@ from orajobs.grammars.nodes import Commit, Node, Script, Unreadable
 from orajobs.grammars.plsql import has_directives, read_statement
 from orajobs.grammars.source import Source, Span
 from orajobs.grammars.sqlplus.commands import ScriptEnd, SqlPlus
+from orajobs.grammars.sqlplus.cutter import Cutter
 from orajobs.grammars.sqlplus.extent import PLSQL
 from orajobs.grammars.sqlplus.transcript import without_prompts
 
@@ -44,15 +45,22 @@ def read_scripts(
     encoding: str | None = None,
     limits: Limits = _DEFAULT_LIMITS,
     findings: Findings,
+    cutter: Cutter | None = None,
 ) -> list[Script]:
-    """A script for each file that no other includes, in the order given; a directory's files go by name."""
+    """A script for each file that no other includes, in the order given; a directory's files go by name.
+
+    With a `cutter`, the statements are left Unparsed.
+    """
     given = [Path(path) for path in paths]
     folders = [(path if path.is_dir() else path.parent).resolve() for path in given]
     runs: dict[Path, tuple[Script, _Run]] = {}
     included: set[Path] = set()
-    for path in (file for each in given for file in (files_under(each, EXTENSIONS) if each.is_dir() else [each])):
+    files = [file for each in given for file in (files_under(each, EXTENSIONS) if each.is_dir() else [each])]
+    for done, path in enumerate(files):
+        if cutter:
+            cutter.progress(done / len(files))
         if (resolved := path.resolve()) not in included and resolved not in runs:
-            run = _Run(folders, defines, encoding, limits, Findings())
+            run = _Run(folders, defines, encoding, limits, Findings(), cutter)
             runs[resolved] = run.script(path, named=path in given), run
             included |= run.included - {resolved}
     scripts = []
@@ -61,7 +69,7 @@ def read_scripts(
             scripts.append(script)
             for finding in run.findings:
                 findings.add(finding)
-    return _with_directives_settled(scripts, limits, findings)
+    return scripts if cutter else _with_directives_settled(scripts, limits, findings)
 
 
 def read_text(
@@ -71,10 +79,11 @@ def read_text(
     defines: Mapping[str, str] | None = None,
     limits: Limits = _DEFAULT_LIMITS,
     findings: Findings,
+    cutter: Cutter | None = None,
 ) -> Script:
     """A script that is in no folder, and so can include nothing."""
-    script = _Run([], defines, None, limits, findings).run(_source(file, text))
-    return _with_directives_settled([script], limits, findings)[0]
+    script = _Run([], defines, None, limits, findings, cutter).run(_source(file, text))
+    return script if cutter else _with_directives_settled([script], limits, findings)[0]
 
 
 def files_under(folder: Path, extensions: Container[str]) -> list[Path]:
@@ -163,12 +172,14 @@ class _Run:
         encoding: str | None,
         limits: Limits,
         findings: Findings,
+        cutter: Cutter | None,
     ) -> None:
         self.folders = folders
         self.encoding = encoding
         self.limits = limits
         self.findings = findings
-        self.sqlplus = SqlPlus(defines or {}, limits, findings, self._include)
+        self.cutter = cutter
+        self.sqlplus = (cutter.sqlplus if cutter else SqlPlus)(defines or {}, limits, findings, self._include)
         self.open_files: list[Path] = []
         self.included: set[Path] = set()
         self.repeated = 0
@@ -191,7 +202,10 @@ class _Run:
         return Script(source.file, tuple(statements))
 
     def _load(self, path: Path) -> Source:
-        return _source(str(path), load_text(path, self.encoding, self.limits, self.findings))
+        def load(findings: Findings) -> Source:
+            return _source(str(path), load_text(path, self.encoding, self.limits, findings))
+
+        return self.cutter.source(path, load) if self.cutter else load(self.findings)
 
     def _include(self, name: str, span: Span) -> Iterator[Node]:
         path = self._find(name, span)
@@ -225,7 +239,7 @@ class _Run:
                 with suppress(OSError, RuntimeError):
                     path = self._as_spelled(path)
                     if self._is_inside(path) and path.is_file():
-                        return path
+                        return Path(normpath(path)) if realpath(normpath(path)) == realpath(path) else path
         where = "is not in" if any(self._is_inside(base / wanted) for base in bases) else "is outside"
         hint = "Only files under the folders given as input are read. Give its folder too, or remove the include."
         raise Refusal(f"the included script {name} {where} the input's folders", hint, span, Code.BAD_INPUT)

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum
+from pathlib import Path
+from traceback import extract_tb
 from typing import Literal
 
 from orajobs.grammars.source import Span
@@ -20,6 +23,7 @@ class Code(Enum):
     ORACLE_ERROR = "oracle-error", "error"
     LIMIT = "limit", "error"
     BAD_INPUT = "bad-input", "error"
+    INTERNAL = "internal", "error"
     NOT_VERIFIED = "not-verified", "error"
     NOT_CRON = "not-cron", "error"
     MISSING_OBJECT = "missing-object", "warning"
@@ -36,6 +40,9 @@ class Code(Enum):
     NEVER_ENABLED = "never-enabled", "warning"
     NEVER_COMMITTED = "never-committed", "warning"
     JOB_IN_ROUTINE = "job-in-routine", "warning"
+    REDEFINED = "redefined", "warning"
+    COMPUTED_NAME = "computed-name", "warning"
+    LEFT_OUT = "left-out", "warning"
     CRON_DROPS_RULES = "cron-drops-rules", "warning"
     NEEDS_PRIVILEGE = "needs-privilege", "note"
     NEEDS_RUNTIME = "needs-runtime", "note"
@@ -73,9 +80,21 @@ class Findings:
 
     def __init__(self, findings: Iterable[Finding] = ()) -> None:
         self._seen = dict.fromkeys(findings)
+        self._recordings: list[list[Finding]] = []
 
     def add(self, finding: Finding) -> None:
         self._seen[finding] = None
+        for recording in self._recordings:
+            recording.append(finding)
+
+    @contextmanager
+    def recorded(self) -> Iterator[list[Finding]]:
+        """Those that are added meanwhile, new or not."""
+        self._recordings.append([])
+        try:
+            yield self._recordings[-1]
+        finally:
+            self._recordings.pop()
 
     def take_errors(self) -> list[Finding]:
         errors = [finding for finding in self._seen if finding.severity == "error"]
@@ -102,6 +121,21 @@ class Refusal(Exception):
 
     def finding(self, statement: Span | None = None) -> Finding:
         return self.code.at(self.span or statement, self.message, self.hint)
+
+
+FAULTS = (ArithmeticError, AssertionError, AttributeError, LookupError, StopIteration, TypeError, ValueError)
+"""How a mistake in orajobs itself shows. It costs the statement in hand, and never the report."""
+
+
+def our_fault(fault: Exception, span: Span | None = None) -> Refusal:
+    """The exception's text is left out, since it may quote a value."""
+    if isinstance(fault, InputError):
+        raise fault
+    place = extract_tb(fault.__traceback__)[-1]
+    message = (
+        f"orajobs failed on this statement ({type(fault).__name__} in {Path(place.filename).name}:{place.lineno})."
+    )
+    return Refusal(message, "Please report it. Meanwhile, write the statement another way.", span, Code.INTERNAL)
 
 
 class InputError(ValueError):

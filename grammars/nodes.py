@@ -49,6 +49,16 @@ class Unreadable(Node):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Unparsed(Node):
+    """A statement that has only been cut out of its script, with its substitution variables replaced."""
+
+    form: Literal["statement", "call", "prose"]
+    """A call is what follows EXEC. Prose would never run."""
+    findings: tuple[Finding, ...] = ()
+    """What substitution found. After an error, the text is as written."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Inert(Node):
     """A statement that only means something to Oracle's storage or administration, such as CREATE TABLESPACE."""
 

@@ -12,10 +12,10 @@ from sqlglot import exp
 
 from orajobs.grammars import unmodelled
 from orajobs.grammars.directives import Switches
-from orajobs.grammars.findings import Refusal
+from orajobs.grammars.findings import FAULTS, Refusal, our_fault
 from orajobs.grammars.lexemes import Lexeme, scan, word_set
 from orajobs.grammars.limits import Limits
-from orajobs.grammars.nodes import Body, Inert, Node, ObjectName, Unreadable
+from orajobs.grammars.nodes import Block, Body, Inert, Node, ObjectName, Unreadable
 from orajobs.grammars.parser import parse
 from orajobs.grammars.remarks import Remarks
 from orajobs.grammars.source import Source, Span
@@ -70,9 +70,31 @@ def read_statement(span: Span, limits: Limits, switches: Switches | None = None)
             lexemes = scan(Span(span.source, *opaque.span()))
             raise unmodelled.unsupported("Java in the database" if opaque["java"] else "wrapped source code", span)
         lexemes = scan(span)
-        return _statement(span, _prepared(span, lexemes, limits, switches), limits)
+        return parse_lexemes(span, selected(span, lexemes, limits, switches), limits)
     except Refusal as refusal:
         return Unreadable(refusal.finding(span), _created(lexemes), span=span)
+
+
+def read_call(span: Span, limits: Limits) -> Node:
+    """What follows EXEC."""
+    try:
+        return Block((), parse_statements(span, limits, close=True), span=span)
+    except Refusal as refusal:
+        return Unreadable(refusal.finding(span), span=span)
+
+
+def selected(span: Span, lexemes: list[Lexeme], limits: Limits, switches: Switches | None) -> list[Lexeme]:
+    """What conditional compilation keeps."""
+    if not has_directives(span):
+        return lexemes
+    created = _created(lexemes)
+    _check_nesting(span.source, lexemes, limits)
+    with _refusing(span, limits):
+        return (switches or Switches()).apply(span.source, lexemes, created[1].name if created else "")
+
+
+def parse_lexemes(span: Span, lexemes: list[Lexeme], limits: Limits) -> Node:
+    return _statement(span, _prepared(span, lexemes, limits), limits)
 
 
 def has_directives(span: Span) -> bool:
@@ -104,19 +126,17 @@ def _refusing(span: Span, limits: Limits) -> Iterator[None]:
         yield
     except RecursionError:
         raise limits.exceeded("nesting", "this statement is nested too deeply", span) from None
+    except FAULTS as fault:
+        raise our_fault(fault, span) from fault
 
 
 def _lexemes(span: Span, limits: Limits) -> list[Lexeme]:
-    return _prepared(span, scan(span), limits, None)
+    return _prepared(span, selected(span, scan(span), limits, None), limits)
 
 
-def _prepared(span: Span, lexemes: list[Lexeme], limits: Limits, switches: Switches | None) -> list[Lexeme]:
+def _prepared(span: Span, lexemes: list[Lexeme], limits: Limits) -> list[Lexeme]:
     if len(lexemes) > limits.nesting:
         _check_nesting(span.source, lexemes, limits)
-    if has_directives(span):
-        created = _created(lexemes)
-        with _refusing(span, limits):
-            lexemes = (switches or Switches()).apply(span.source, lexemes, created[1].name if created else "")
     return unmodelled.collapsed(lexemes)
 
 

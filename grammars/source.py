@@ -54,6 +54,17 @@ class Span:
         return self.source.line + bisect_right(self.source.line_starts, self.start) - 1
 
     @property
+    def last_line(self) -> int:
+        return self.source.line + bisect_right(self.source.line_starts, max(self.start, self.end - 1)) - 1
+
+    @property
+    def place(self) -> str:
+        return f"{self.source.file}:{self.line}"
+
+    def holds(self, other: Span) -> bool:
+        return self.source is other.source and self.start <= other.start <= self.end
+
+    @property
     def column(self) -> int:
         return self.start - self.source.line_starts[self.line - self.source.line] + 1
 

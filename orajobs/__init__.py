@@ -11,10 +11,13 @@ if TYPE_CHECKING:
     from orajobs.grammars.errors import OracleError
     from orajobs.grammars.findings import Finding, InputError
     from orajobs.results import (
+        Cause,
         Check,
         InspectedJob,
         Inspection,
         Job,
+        MissingObject,
+        PassedOver,
         QueryResult,
         Run,
         SimulationResult,
@@ -27,13 +30,16 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Calendar",
+    "Cause",
     "Check",
     "Finding",
     "InputError",
     "InspectedJob",
     "Inspection",
     "Job",
+    "MissingObject",
     "OracleError",
+    "PassedOver",
     "QueryResult",
     "Run",
     "ScriptError",

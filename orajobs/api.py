@@ -17,6 +17,7 @@ from orajobs.options import (
     names,
     window_end,
 )
+from orajobs.progress import Progress, no_progress
 from orajobs.results import Inspection, SimulationResult, Translation, Verification
 from orajobs.targets.output import Target, TargetOptions, render, write
 
@@ -44,7 +45,7 @@ def inspect(paths: Paths = (), *, text: str | None = None, **options: Unpack[Inp
     from orajobs.inspection.survey import survey
 
     check_keywords(options, InputOptions)
-    return survey(Estate.read(paths, text, cast(WhatIfOptions, {**options, "no_bodies": True}))).result
+    return survey(Estate.read(paths, text, cast(WhatIfOptions, {**options, "no_bodies": True}), jobs_only=True)).result
 
 
 def translate(
@@ -60,10 +61,24 @@ def translate(
 ) -> Translation:
     """Translates the scripts at `paths`, then `text`. With `output`, it also writes that file or directory."""
     check_keywords(options, InputOptions)
+    return translation(paths, text, to, output, TargetOptions(not no_library, dblink, cron_zone), options, no_progress)
+
+
+def translation(
+    paths: Paths,
+    text: str | None,
+    to: Target,
+    output: PathName | None,
+    target: TargetOptions,
+    options: InputOptions,
+    progress: Progress,
+) -> Translation:
     # What the input uses and does not define is expected on the target.
     assume_existing = options.get("assume_existing") is not False
-    estate = Estate.read(paths, text, cast(WhatIfOptions, {**options, "assume_existing": assume_existing}))
-    rendered = render(estate, to, TargetOptions(not no_library, dblink, cron_zone))
+    estate = Estate.read(
+        paths, text, cast(WhatIfOptions, {**options, "assume_existing": assume_existing}), progress=progress
+    )
+    rendered = render(estate, to, target)
     if output is not None:
         write(estate, rendered, output)
     return Translation(estate.report(), rendered.script)

@@ -6,22 +6,38 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from orajobs.exports.files import dump_files, is_dump_name
 from orajobs.grammars.files import read_scripts, read_text
-from orajobs.grammars.findings import Finding, Findings, InputError
+from orajobs.grammars.findings import Code, Finding, Findings, InputError
 from orajobs.grammars.nodes import Script
-from orajobs.options import PathName, Paths, WhatIfOptions, pairs, settings_of, silenced_codes
+from orajobs.grammars.sqlplus.cutter import Cutter
+from orajobs.options import (
+    PathName,
+    Paths,
+    WhatIfOptions,
+    is_jobs_only,
+    names,
+    pairs,
+    settings_of,
+    silenced_codes,
+    table_named,
+)
+from orajobs.progress import Progress, no_progress
 from orajobs.runtime.settings import Settings
 from orajobs.translator.analysis.order import install_order
 from orajobs.translator.analysis.specifications import with_specifications
 from orajobs.translator.typed.statements import Statement
 
 if TYPE_CHECKING:
+    from orajobs.linking.linker import Link
     from orajobs.runtime.server import Server
+    from orajobs.translator.analysis.catalog import Catalog
+    from orajobs.translator.linking.index import Index
 
 FRAMES_PER_LEVEL = 40
 """Python frames that one PL/SQL call or one level of nesting may take."""
@@ -31,40 +47,93 @@ FRAMES_PER_LEVEL = 40
 class Estate:
     paths: list[str]
     scripts: list[Script]
+    """The input's own, or with a `link` those that install its jobs."""
     settings: Settings
     findings: Findings
     silenced: frozenset[str]
+    inputs: list[str]
+    """The files that were read, includes too."""
+    link: Link | None = None
+    progress: Progress = no_progress
 
     @classmethod
-    def read(cls, paths: Paths, text: str | None, options: WhatIfOptions) -> Estate:
-        settings, silenced, findings = settings_of(options), silenced_codes(options), Findings()
+    def read(
+        cls,
+        paths: Paths,
+        text: str | None,
+        options: WhatIfOptions,
+        jobs_only: bool = False,
+        progress: Progress = no_progress,
+    ) -> Estate:
+        """`jobs_only` is the command's default."""
+        settings, silenced = settings_of(options), silenced_codes(options)
         limits = settings.limits
         depth = FRAMES_PER_LEVEL * min(limits.recursion + limits.nesting, 100_000)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), depth))
-        names = [fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
-        if not names and text is None:
+        given = [fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
+        if not given and text is None:
             raise InputError("Name at least one script.")
-        defines = pairs(options.get("define"), "--define", "NAME=VALUE")
-        encoding, plain = options.get("encoding"), [name for name in names if not is_dump_name(name)]
-        scripts = read_scripts(plain, defines=defines, encoding=encoding, limits=limits, findings=findings)
+        estate = cls(given, [], settings, Findings(), silenced, [], progress=progress)
+        return (estate._linked if is_jobs_only(options, jobs_only) else estate._whole)(text, options)
+
+    def _whole(self, text: str | None, options: WhatIfOptions) -> Estate:
+        findings, limits = self.findings, self.settings.limits
+        defines, encoding = pairs(options.get("define"), "--define", "NAME=VALUE"), options.get("encoding")
+        scripts = read_scripts(self._plain, defines=defines, encoding=encoding, limits=limits, findings=findings)
         inline = [] if text is None else [read_text(text, "<text>", defines=defines, limits=limits, findings=findings)]
-        if settings.assume_existing:
+        if self.settings.assume_existing:
             completed = with_specifications(scripts + inline, findings)
             scripts, inline = completed[: len(scripts)], completed[len(scripts) :]
-        scripts = install_order(scripts)
-        dumps = dump_files(names)
-        if not (scripts or dumps or inline):
-            raise InputError(f"{names[0]} holds no scripts (.sql, .pkb, .prc and the like) and no CSV dumps.")
-        if dumps:
+        scripts = install_order(scripts) + self._dumps(scripts + inline, encoding, self.settings, findings) + inline
+        return replace(self, scripts=scripts, inputs=_files_of(scripts))
+
+    def _linked(self, text: str | None, options: WhatIfOptions) -> Estate:
+        from orajobs.linking.linker import Choice, link
+        from orajobs.linking.owner import owner_of
+        from orajobs.linking.reading import cut_scripts, index_of
+
+        settings, findings = self.settings, self.findings
+        defines, encoding = pairs(options.get("define"), "--define", "NAME=VALUE"), options.get("encoding")
+        cutter = Cutter(partial(self.progress, "Indexing"))
+        scripts, unread = cut_scripts(self._plain, text, defines, encoding, settings.limits, cutter)
+
+        def indexed(user: str, found: Findings) -> Index:
+            dumps = self._dumps(scripts, encoding, replace(settings, user=user), found)
+            return index_of(scripts + dumps, user, self.paths)
+
+        if not options.get("user"):
+            settings = replace(settings, user=owner_of(indexed(settings.user, Findings()), settings.user))
+        index = indexed(settings.user, findings)
+        tables = [table_named(name, settings.user) for name in pairs(options.get("load"), "--load", "TABLE=FILE")]
+        choice = Choice(names(options.get("job")), names(options.get("exclude")), tables)
+        linked = link(index, settings, choice, findings, self.progress)
+        reached = {span.source.file for script in linked.scripts for span in (node.span for node in script.statements)}
+        for finding in (*unread, *(each for each in cutter.findings if each.file in reached)):
+            findings.add(finding)
+        inputs = [*(source.file for source in cutter.sources.values()), *_files_of(scripts), *index.roles]
+        return replace(self, scripts=linked.scripts, settings=settings, inputs=list(dict.fromkeys(inputs)), link=linked)
+
+    @property
+    def _plain(self) -> list[str]:
+        return [name for name in self.paths if not is_dump_name(name)]
+
+    def _dumps(
+        self, scripts: list[Script], encoding: str | None, settings: Settings, findings: Findings
+    ) -> list[Script]:
+        if dumps := dump_files(self.paths):
             from orajobs.exports.scripts import read_dumps
 
-            scripts += read_dumps(dumps, encoding, settings, findings)
-        return cls(names, scripts + inline, settings, findings, silenced)
+            return read_dumps(dumps, encoding, settings, findings)
+        if not scripts:
+            raise InputError(f"{self.paths[0]} holds no scripts (.sql, .pkb, .prc and the like) and no CSV dumps.")
+        return []
+
+    @property
+    def library(self) -> Catalog | None:
+        return self.link.library if self.link else None
 
     def files(self) -> set[Path]:
-        """Those that were read, includes too."""
-        names = {node.span.source.file for script in self.scripts for node in script.statements}
-        return {Path(name).resolve() for name in (*names, *self.paths, *(script.path for script in self.scripts))}
+        return {Path(name).resolve() for name in (*self.inputs, *self.paths)}
 
     def protect(self, *outputs: PathName | None) -> None:
         """Refuses outputs that would replace an input."""
@@ -79,8 +148,10 @@ class Estate:
 
     def report(self) -> tuple[Finding, ...]:
         """The findings that are not silenced, in the order of the input."""
-        files = {file: place for place, file in enumerate(dict.fromkeys(script.path for script in self.scripts))}
+        files = {file: place for place, file in enumerate(self.inputs)}
         heard = (finding for finding in self.findings if finding.code not in self.silenced)
+        # Each job of a link lists what it lacks, which need not be said again wherever it is named.
+        heard = (each for each in heard if not (self.link and each.code == Code.ASSUMED_EXISTING.label))
         return tuple(sorted(heard, key=lambda f: (files.get(f.file or "", len(files)), f.file or "", f.line or 0)))
 
     @contextmanager
@@ -89,8 +160,13 @@ class Estate:
         from orajobs.runtime.scripts import ScriptRunner
         from orajobs.runtime.server import Server
 
-        with Server(replace(self.settings, no_bodies=True), self.findings) as server:
+        with Server(replace(self.settings, no_bodies=True), self.findings, self.library) as server:
             runner = ScriptRunner(server, on_success)
             server.scheduler.run_until_done(server.clock.spawn(lambda: runner.run(self.scripts)))
             runner.finish()
             yield server
+
+
+def _files_of(scripts: list[Script]) -> list[str]:
+    included = (node.span.source.file for script in scripts for node in script.statements)
+    return list(dict.fromkeys([*(script.path for script in scripts), *included]))

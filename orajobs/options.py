@@ -14,6 +14,7 @@ from orajobs.grammars.findings import Code, InputError
 from orajobs.grammars.limits import Limits
 from orajobs.runtime.settings import Settings
 from orajobs.runtime.values.zones import zone_named
+from orajobs.translator.typed.symbols import Name
 
 T = TypeVar("T")
 PathName = str | PathLike[str]
@@ -31,6 +32,10 @@ _LENGTH_PART = r"\s*(\d{1,10}(?:\.\d+)?)\s*(min|[smhdwy])"
 
 
 class InputOptions(TypedDict, total=False):
+    jobs_only: bool | None
+    everything: bool | None
+    job: Names | None
+    exclude: Names | None
     zone: str | None
     from_: Moment | None
     user: str | None
@@ -91,6 +96,19 @@ def settings_of(options: WhatIfOptions) -> Settings:
         outages=tuple(_outage(period, zone) for period in ([outages] if isinstance(outages, str) else outages)),
         limits=_limits(pairs(options.get("limit"), "--limit", "NAME=N")),
     )
+
+
+def is_jobs_only(options: InputOptions, default: bool = False) -> bool:
+    chooses = bool(options.get("job") or options.get("exclude"))
+    if options.get("everything") and (chooses or options.get("jobs_only")):
+        raise InputError("--everything does not go with --jobs-only, --job or --exclude.")
+    if options.get("everything") or options.get("jobs_only") is False:
+        return chooses
+    return bool(chooses or default or options.get("jobs_only"))
+
+
+def table_named(text: str, user: str) -> Name:
+    return Name(*[user, *oracle_name(text).split(".")][-2:])
 
 
 def window_end(options: WindowOptions, settings: Settings) -> datetime:

@@ -13,7 +13,7 @@ from orajobs.grammars.errors import OracleError
 from orajobs.grammars.findings import Code, Refusal
 from orajobs.grammars.plsql import parse_statement
 from orajobs.grammars.source import Source
-from orajobs.options import PathName, WhatIfOptions, oracle_name, pairs
+from orajobs.options import PathName, WhatIfOptions, pairs, table_named
 from orajobs.reports.activity import FIRST_RUNS
 from orajobs.results import Job, QueryResult, Run, SimulationResult
 from orajobs.runtime.scheduler import results as runtime
@@ -39,7 +39,7 @@ class Rehearsal:
         self.around_load: Callable[[Iterable[Name], Session], AbstractContextManager[None]] = lambda *_: nullcontext()
         self._encoding = options.get("encoding")
         self._runs: list[runtime.Run] = []
-        self.server = Server(estate.settings, estate.findings)
+        self.server = Server(estate.settings, estate.findings, estate.library)
         self.server.scheduler.on_run = on_run or self._runs.append
         self.server.scheduler.before_first_run = self._load_tables
         self.scripts = ScriptRunner(self.server)
@@ -130,7 +130,7 @@ class Rehearsal:
         if loads:
             user = self.estate.settings.user
             session = self.server.open_session(user, job="--load")
-            files = {Name(*[user, *oracle_name(table).split(".")][-2:]): Path(file) for table, file in loads.items()}
+            files = {table_named(table, user): Path(file) for table, file in loads.items()}
             with self.around_load(files.keys(), session):
                 self.server.database.load(files, session, self._encoding)
                 session.commit()

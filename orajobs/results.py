@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 from orajobs.grammars.findings import Finding
 
+Verdict = Literal["clean", "warnings", "needs-input", "needs-person"]
+
 
 @dataclass(frozen=True, slots=True)
 class Job:
@@ -69,7 +71,7 @@ class Translation(Result):
 
 @dataclass(frozen=True, slots=True)
 class InspectedJob(Job):
-    verdict: Literal["clean", "warnings", "needs-person"]
+    verdict: Verdict
     schedule: str
     """In plain English."""
     repeat_interval: str | None
@@ -86,6 +88,38 @@ class InspectedJob(Job):
     """Those of the findings that concern it."""
     file: str | None
     line: int | None
+    causes: list[str]
+    """What blocks it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    """One construct or absent object that blocks jobs."""
+
+    cause: str
+    jobs: list[str]
+    frees: int
+    """The jobs that nothing else blocks."""
+    hint: str
+
+
+@dataclass(frozen=True, slots=True)
+class MissingObject:
+    """Something that is still to be exported."""
+
+    kind: str
+    name: str
+    jobs: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class PassedOver:
+    """How much of the input no chosen job reaches. Only the lines of statements count."""
+
+    files: int
+    of_files: int
+    lines: int
+    of_lines: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,9 +134,14 @@ class Site:
 
 @dataclass(frozen=True, slots=True)
 class Inspection(Result):
+    causes: list[Cause]
+    """Worst first."""
+    missing: list[MissingObject]
     jobs: list[InspectedJob]
-    """As installed: disabled ones too, and in state DROPPED those that the scripts drop again."""
+    """Disabled ones too; in state DROPPED those that the scripts drop again, and NOT CREATED those of the sites."""
     sites: list[Site]
+    passed_over: PassedOver | None
+    """None if everything was read."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,17 +14,24 @@ from orajobs.runtime.session import Session
 from orajobs.runtime.settings import Settings
 from orajobs.runtime.values.nls import Nls
 from orajobs.translator.analysis.analyzer import Analyzer
+from orajobs.translator.analysis.catalog import Catalog
 
 
 class Server:
-    def __init__(self, settings: Settings, findings: Findings) -> None:
+    def __init__(self, settings: Settings, findings: Findings, library: Catalog | None = None) -> None:
+        """For linked scripts, `library` is all of the input. While it is `discovering`, that is the server's schema."""
         self.settings = settings
         self.findings = findings
         self.zone = settings.zone
         self.limits = settings.limits
         self.clock = Clock(settings.start)
         self.analyzer = Analyzer(
-            findings, assume_existing=settings.assume_existing, stubs=settings.stubs, limits=settings.limits
+            findings,
+            assume_existing=settings.assume_existing,
+            stubs=settings.stubs,
+            limits=settings.limits,
+            catalog=library if settings.discovering else None,
+            library=library,
         )
         self.interpreter = Interpreter(self)
         self.database = Database(self)

@@ -26,6 +26,8 @@ class Settings:
     no_bodies: bool = False
     lenient: bool = False
     """Whether a block goes on after a statement that orajobs cannot run."""
+    discovering: bool = False
+    """Whether only the statements that make jobs are run, to learn what they define."""
     stubs: tuple[str, ...] = ()
     durations: Mapping[str, timedelta] = field(default_factory=dict)
     failing: frozenset[str] = frozenset()

@@ -60,7 +60,7 @@ class SqlPlus:
             )
             return
         comments: list[str] = []
-        for piece in _with_prose_joined(pieces(source)):
+        for piece in self._pieces(source):
             comments += piece.comments
             if piece.kind == "remark":
                 comments.append("--" + Span(source, piece.arguments, piece.span.end).text.rstrip())
@@ -71,6 +71,9 @@ class SqlPlus:
                     statement, comments = replace(statement, comments=(*kept, *statement.comments)), []
                 self.last = statement
                 yield statement
+
+    def _pieces(self, source: Source) -> Iterable[Piece]:
+        return _with_prose_joined(pieces(source))
 
     def _guarded(self, piece: Piece) -> Iterator[Node]:
         try:
@@ -84,8 +87,7 @@ class SqlPlus:
             case "statement" | "unterminated":
                 return self._statement(piece)
             case "call":
-                body = parse_statements(self._arguments(piece), self.limits, close=True)
-                return self._committed(nodes.Block((), body, span=span))
+                return self._call(piece)
             case "prose":
                 return self._prose(span)
             case "slash":
@@ -146,6 +148,10 @@ class SqlPlus:
         if isinstance(statement, nodes.Sql) and isinstance(statement.tree, exp.Select):
             self.substitution.take_columns(statement.tree)
         return self._committed(statement)
+
+    def _call(self, piece: Piece) -> Iterable[Node]:
+        body = parse_statements(self._arguments(piece), self.limits, close=True)
+        return self._committed(nodes.Block((), body, span=piece.span))
 
     def _committed(self, statement: Node) -> Iterable[Node]:
         changes = isinstance(statement, nodes.Block) or _is_change(statement)
@@ -235,11 +241,14 @@ class SqlPlus:
         if len(words) > 1 and not _EXIT_OPTIONS.fullmatch(" ".join([*words, ""])):
             yield from self._prose(span)
             return
-        rest = pieces(Source(span.source.file, span.source.text[span.end :], span.line))
-        if unread := next((piece for piece in rest if piece.kind in ("statement", "call", "start")), None):
-            self.findings.add(Code.IGNORED_TEXT.at(unread.span, "this and what follows come after EXIT, and never run"))
+        yield from self._after_exit(Source(span.source.file, span.source.text[span.end :], span.line))
         yield nodes.Rollback(span=span) if "ROLLBACK" in words else nodes.Commit(span=span)
         raise ScriptEnd
+
+    def _after_exit(self, rest: Source) -> Iterable[Node]:
+        if unread := next((piece for piece in pieces(rest) if piece.kind in ("statement", "call", "start")), None):
+            self.findings.add(Code.IGNORED_TEXT.at(unread.span, "this and what follows come after EXIT, and never run"))
+        return ()
 
 
 def _split(arguments: str) -> list[str]:

@@ -20,6 +20,8 @@ class Substitution:
         self.values = {name.upper(): value for name, value in defines.items()}
         self.columns: dict[str, str] = {}
         """The variable that COLUMN ... NEW_VALUE ties to each column name."""
+        self.elsewhere: Mapping[str, str] = {}
+        """The values of variables that this script does not define."""
         self.given = frozenset(self.values)
         self.limits = limits
         self.findings = findings
@@ -79,7 +81,7 @@ class Substitution:
         if match["name"] is None:
             return match["escaped"]
         name = match["name"]
-        if (value := self.values.get(name.upper())) is not None:
+        if (value := self.values.get(name.upper(), self.elsewhere.get(name.upper()))) is not None:
             # After DEFINE owner = '&1' with no argument, it is &1 that lacks a value.
             if within or not (unset := re.fullmatch(rf"{re.escape(self.prefix)}+(\w+)\.?", value)):
                 return value

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic
@@ -12,11 +12,13 @@ from typing import NoReturn
 import typer
 
 from orajobs.files import write_atomically
+from orajobs.progress import Progress
 from orajobs.reports.findings import findings_text
 from orajobs.reports.text import printable
 from orajobs.results import Result
 
 QUIET_SECONDS = 1
+SECONDS_PER_LINE = 10
 
 
 def conclude(result: Result, text: str, form: str, output: str | None = None) -> NoReturn:
@@ -34,19 +36,28 @@ def conclude(result: Result, text: str, form: str, output: str | None = None) ->
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
-    """Takes the share that is done. The bar shows only on a terminal, and only if the work takes a while."""
+def progress_bar() -> Iterator[Progress]:
+    """Shows only if the work takes a while: as a bar on a terminal, and elsewhere as a line now and then."""
+    started = monotonic()
     if not sys.stderr.isatty():
-        yield lambda _: None
+        lines = 0
+
+        def tell(task: str, share: float) -> None:
+            nonlocal lines
+            if (due := int((monotonic() - started) / SECONDS_PER_LINE)) > lines:
+                lines = due
+                print(f"{task}: {share:.0%}", file=sys.stderr, flush=True)
+
+        yield tell
         return
+    from rich import progress
     from rich.console import Console
-    from rich.progress import Progress
 
-    bar = Progress(console=Console(stderr=True), transient=True)
-    task, started = bar.add_task(label, total=1), monotonic()
+    bar = progress.Progress(console=Console(stderr=True), transient=True)
+    shown = bar.add_task("", total=1)
 
-    def update(share: float) -> None:
-        bar.update(task, completed=share)
+    def update(task: str, share: float) -> None:
+        bar.update(shown, description=task, completed=share)
         if monotonic() - started > QUIET_SECONDS:
             bar.start()
 

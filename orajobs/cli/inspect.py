@@ -16,7 +16,7 @@ def inspect(
     **options: Any,
 ) -> None:
     """List every job in plain words, with its next runs, what it calls and what needs a person."""
-    from orajobs.cli.console import conclude
+    from orajobs.cli.console import conclude, progress_bar
     from orajobs.estate import Estate
     from orajobs.inspection.survey import survey
     from orajobs.options import WindowOptions, window_end
@@ -25,19 +25,20 @@ def inspect(
     from orajobs.results import InspectedJob
 
     given = cast(WindowOptions, {**options, "no_bodies": True})
-    estate = Estate.read(paths, None, given)
-    estate.protect(output)
-    end = window_end(given, estate.settings)
-    found = survey(estate)
-    result = found.result
-    if form == "text":
-        text = inspection_text(found)
-    elif form == "json":
-        text = json_text(result)
-    elif form == "csv":
-        text = records_csv(InspectedJob, result.jobs)
-    else:
-        from orajobs.cli.page import page_of
+    with progress_bar() as progress:
+        estate = Estate.read(paths, None, given, jobs_only=True, progress=progress)
+        estate.protect(output)
+        end = window_end(given, estate.settings)
+        found = survey(estate)
+        result = found.result
+        if form == "text":
+            text = inspection_text(found, estate.settings.zone)
+        elif form == "json":
+            text = json_text(result)
+        elif form == "csv":
+            text = records_csv(InspectedJob, result.jobs)
+        else:
+            from orajobs.cli.page import page_of
 
-        text, _ = page_of("inspection", estate.lenient(), given, end, inspected=found)
+            text, _ = page_of("inspection", estate.lenient(), given, end, inspected=found)
     conclude(result, text, form, output)

@@ -52,9 +52,13 @@ def _option(kind: Any, flag: str, metavar: str | None, description: str, default
 
 
 INPUT: Group = {
+    "jobs_only": _option(bool, "--jobs-only", None, "Read only the jobs and what they reach.", "on for inspect"),
+    "everything": _option(bool, "--everything", None, "Run every statement, in order.", "on, except for inspect"),
+    "job": _option(list[str], "--job", "GLOB", "Take only these jobs, by NAME or OWNER.NAME. Implies --jobs-only."),
+    "exclude": _option(list[str], "--exclude", "GLOB", "Leave these jobs out. Implies --jobs-only."),
     "zone": _option(str, "--zone", "ZONE", "The Oracle server's time zone, such as Europe/Madrid.", "UTC"),
     "from_": _option(str, "--from", "TIME", "When the scripts are installed, as 2025-01-31T18:00.", "now"),
-    "user": _option(str, "--user", "NAME", "The installing Oracle user.", "APP"),
+    "user": _option(str, "--user", "NAME", "The installing Oracle user.", "APP, or with --jobs-only the input's"),
     "define": _option(list[str], "--define", "NAME=VALUE", "A SQL*Plus substitution variable."),
     "encoding": _option(str, "--encoding", "NAME", "The files' encoding.", "detected"),
     "assume_existing": _option(

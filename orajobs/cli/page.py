@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
-from orajobs.cli.console import progress_bar
 from orajobs.estate import Estate
 from orajobs.grammars.findings import Findings
 from orajobs.inspection.survey import Survey, survey
@@ -32,12 +32,12 @@ def page_of(
     """The page, and the simulation that it shows. The estate's own findings stay as they are."""
     activity = LoadActivity(estate.settings, end)
     with Rehearsal(replace(estate, findings=Findings(estate.findings)), options, activity.add) as rehearsal:
-        with progress_bar("Simulating") as progress:
-            rehearsal.run_window(end, progress)
+        rehearsal.run_window(end, partial(estate.progress, "Simulating"))
         result = rehearsal.result(queries, database)
     lenient = replace(estate.settings, assume_existing=True)
     found = inspected or survey(replace(estate, settings=lenient, findings=Findings()))
     jobs = inspected.result.jobs if inspected else result.jobs
-    findings = list(dict.fromkeys(result.findings + found.result.findings))
+    # An inspection's own simulation only draws the timeline.
+    findings = list(dict.fromkeys((() if inspected and estate.link else result.findings) + found.result.findings))
     answers = list(zip(queries, result.queries, strict=True))
     return page(f"Oracle jobs: {subject}", estate, found, activity, jobs, findings, answers, template, **extra), result

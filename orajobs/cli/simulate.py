@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated, Any, Literal, cast
 
 import typer
@@ -29,26 +30,28 @@ def simulate(
     from orajobs.results import Run
 
     given = cast(WindowOptions, options)
-    estate = Estate.read(paths, None, given)
-    estate.protect(output, database)
-    end = window_end(given, estate.settings)
-    if form == "html":
-        from orajobs.cli.page import page_of
+    with progress_bar() as progress:
+        estate = Estate.read(paths, None, given, progress=progress)
+        estate.protect(output, database)
+        end = window_end(given, estate.settings)
+        activity = Activity(estate.settings, end, mark_length(end - estate.settings.start))
+        if form == "html":
+            from orajobs.cli.page import page_of
 
-        text, result = page_of("simulation", estate, given, end, queries=query or (), database=database)
-        conclude(result, text, form, output)
-    activity = Activity(estate.settings, end, mark_length(end - estate.settings.start))
-    with Rehearsal(estate, given, activity.add if form == "text" else None) as rehearsal:
-        with progress_bar("Simulating") as progress:
-            only_counted = form == "text" and not (query or database)
-            rehearsal.run_window(end, progress, activity.add_steady if only_counted else None)
-        result = rehearsal.result(query or (), database)
+            text, result = page_of("simulation", estate, given, end, queries=query or (), database=database)
+        else:
+            with Rehearsal(estate, given, activity.add if form == "text" else None) as rehearsal:
+                only_counted = form == "text" and not (query or database)
+                rehearsal.run_window(
+                    end, partial(progress, "Simulating"), activity.add_steady if only_counted else None
+                )
+                result = rehearsal.result(query or (), database)
     if form == "text":
         text = simulation_text(activity, result, query or [])
     elif form == "json":
         text = json_text(result)
-    elif result.queries:
+    elif form == "csv" and result.queries:
         text = "\r\n".join(csv_text(answer.columns, answer.rows) for answer in result.queries)
-    else:
+    elif form == "csv":
         text = records_csv(Run, result.runs)
     conclude(result, text, form, output)

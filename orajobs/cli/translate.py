@@ -1,5 +1,5 @@
 import gc
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 import typer
 
@@ -24,15 +24,17 @@ def translate(
     **options: Any,
 ) -> None:
     """Write the equivalent script for PostgreSQL, DuckDB or plain pg_cron."""
-    from orajobs import api
-    from orajobs.cli.console import conclude
+    from orajobs.api import translation
+    from orajobs.cli.console import conclude, progress_bar
+    from orajobs.options import InputOptions
     from orajobs.reports.data import json_text
+    from orajobs.targets.output import TargetOptions
 
-    if to == "postgres":
+    if to == "postgres" and not (options["jobs_only"] or options["job"] or options["exclude"]):
         gc.disable()  # Nothing is run, so nearly all that is made is needed to the end.
-    result = api.translate(
-        paths, to=to, output=output, no_library=no_library, dblink=dblink, cron_zone=cron_zone, **options
-    )
+    with progress_bar() as progress:
+        target = TargetOptions(not no_library, dblink, cron_zone)
+        result = translation(paths, None, to, output, target, cast(InputOptions, options), progress)
     if form == "json":
         conclude(result, json_text({"findings": result.findings} if output else result), form)
     conclude(result, "" if output else result.script, "sql")

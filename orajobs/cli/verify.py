@@ -36,7 +36,7 @@ def verify(
 
     # So that the scratch database is dropped then too.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with progress_bar("Verifying") as progress:
+    with progress_bar() as progress:
         given = cast(WindowOptions, options)
         references = postgres, history, snapshot
         request = verifier.Request(paths, None, given, *references, update, tolerance, allow_unchecked, progress)

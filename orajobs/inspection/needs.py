@@ -1,72 +1,176 @@
-"""What a job needs: code, objects and privileges."""
+"""What a job needs: the scheduler's other objects, code, tables and privileges."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from orajobs.grammars.findings import Finding
+from orajobs.grammars import chain_rule
+from orajobs.grammars.errors import OracleError
+from orajobs.grammars.findings import Code, Finding, Refusal
 from orajobs.grammars.source import Span
 from orajobs.runtime.scheduler.actions import METADATA
 from orajobs.runtime.scheduler.attributes import EXTERNAL_TYPES
+from orajobs.runtime.scheduler.catalog import Catalog
+from orajobs.runtime.scheduler.chains import Chain
+from orajobs.runtime.scheduler.conditions import SqlCondition
+from orajobs.runtime.scheduler.job import Job
+from orajobs.runtime.scheduler.objects import Collection, Group, SchedulerObject
+from orajobs.runtime.scheduler.programs import Program
 from orajobs.runtime.scheduler.results import JobSummary
-from orajobs.translator.analysis.analyzer import Analyzer
-from orajobs.translator.analysis.usage import usage_of
+from orajobs.runtime.scheduler.summaries import current_timing
+from orajobs.runtime.server import Server
+from orajobs.translator.analysis.usage import Tracer, Usage
 from orajobs.translator.packages.dbms_job import WHAT_VARIABLES
-from orajobs.translator.typed.symbols import Variable
+from orajobs.translator.typed.symbols import Name, Variable
 
 _VARIABLES = [Variable(name, of) for name, of in (METADATA | WHAT_VARIABLES).items()]
 _BASIC_PRIVILEGE = "CREATE JOB"
 
 
-@dataclass
+@dataclass(eq=False)
 class Needs:
     """Each dict with no values is a set in order of discovery."""
 
-    calls: dict[str, None] = field(default_factory=dict)
-    missing: dict[str, None] = field(default_factory=dict)
-    privileges: dict[str, None] = field(default_factory=lambda: {_BASIC_PRIVILEGE: None})
-    code: dict[str, Span] = field(default_factory=dict)
-    problems: dict[Finding, None] = field(default_factory=dict)
+    job: JobSummary
+    usage: Usage
+    parts: dict[SchedulerObject, None] = field(default_factory=dict)
+    """The programs, schedules, chains and so on that it names, directly or not."""
+    places: dict[Span, None] = field(default_factory=dict)
+    """Where its tables and other objects are defined."""
+    findings: dict[Finding, None] = field(default_factory=dict)
+    """Those that are its own, wherever they stand."""
+    is_external: bool = False
 
     @property
-    def special_privileges(self) -> list[str]:
-        return [name for name in self.privileges if name != _BASIC_PRIVILEGE]
+    def missing(self) -> list[str]:
+        return [name.removeprefix(f"{self.job.owner}.") for name in self.usage.missing]
+
+    @property
+    def calls(self) -> list[str]:
+        return [name.removeprefix(f"{self.job.owner}.") for name in self.usage.calls]
+
+    def privileges(self, installer: str) -> list[str]:
+        return list(dict.fromkeys([_BASIC_PRIVILEGE, *self._privileges(installer)]))
+
+    def _privileges(self, installer: str) -> Iterator[str]:
+        job, usage = self.job, self.usage
+        if job.owner != installer:
+            yield f"CREATE ANY JOB, for {installer} to create it"
+        if job_class := job.attributes.get("job_class"):
+            yield f"EXECUTE on the job class {job_class}"
+        if self.is_external:
+            yield "CREATE EXTERNAL JOB"
+        # A job and its definer's routines have no roles, so these must be granted directly.
+        for name in (*usage.relations, *usage.sequences):
+            if name.owner not in (job.owner, "SYS"):
+                yield f"access to {name}"
+            elif name.owner == "SYS" != job.owner and name.name.startswith("DBA_"):
+                yield f"SELECT on {name.name}"
+        for routine in usage.reached:
+            if not routine.startswith(f"{job.owner}.") and routine in usage.calls:
+                yield f"EXECUTE on {'.'.join(routine.split('.')[:2])}"
+        if any(name.startswith("DBMS_LOCK.") for name in usage.calls):
+            yield "EXECUTE on DBMS_LOCK"
 
 
-def needs_of(job: JobSummary, analyzer: Analyzer, installer: str) -> Needs:
-    needs = Needs()
-    if job.owner != installer:
-        needs.privileges[f"CREATE ANY JOB, for {installer} to create it"] = None
-    if job_class := job.attributes.get("job_class"):
-        needs.privileges[f"EXECUTE on the job class {job_class}"] = None
-    if job.action is None and job.program_name:
-        needs.missing[job.program_name] = None
-    for kind, action in ((job.job_type, job.action), *job.steps.values()):
-        if kind in EXTERNAL_TYPES:
-            needs.privileges["CREATE EXTERNAL JOB"] = None
-        elif action and kind == "STORED_PROCEDURE":
-            _add_usage(needs, job, f"{action}({', '.join('NULL' for _ in job.arguments)});", analyzer)
-        elif action and kind == "PLSQL_BLOCK":
-            _add_usage(needs, job, action, analyzer)
+def needs_of(job: JobSummary, server: Server, tracer: Tracer) -> Needs:
+    needs, catalog = Needs(job, tracer.usage), server.scheduler.catalog
+    if not job.program_name:
+        _follow(needs, tracer, job.job_type, job.action, len(job.arguments))
+    if job.schedule_type == "PLSQL":
+        query = f"SELECT COUNT({job.repeat_interval}\n) INTO job FROM dual;"
+        _follow(needs, tracer, "PLSQL_BLOCK", query)
+    if isinstance(own := catalog.objects.get(Name(job.owner, job.name)), Job) and job.state != "DROPPED":
+        take_part(own, needs, catalog, tracer)
+        try:
+            own.action and own.action.type != "CHAIN" and own.action.values(own.arguments, own)
+        except OracleError as error:
+            needs.findings[error.finding(job.span)] = None
+    tracer.finish()
     return needs
 
 
-def _add_usage(needs: Needs, job: JobSummary, block: str, analyzer: Analyzer) -> None:
-    assert job.span
-    usage = usage_of(analyzer, block, job.owner, _VARIABLES, job.span)
-    own = f"{job.owner}."
-    needs.calls.update(dict.fromkeys(name.removeprefix(own) for name in usage.calls))
-    needs.missing.update(dict.fromkeys(name.removeprefix(own) for name in usage.missing))
-    needs.code.update((name.removeprefix(own), span) for name, span in usage.reached.items())
-    needs.problems.update(usage.problems)
-    # A job and its definer's routines have no roles, so these must be granted directly.
-    for name in (*usage.relations, *usage.sequences):
-        if name.owner not in (job.owner, "SYS"):
-            needs.privileges[f"access to {name}"] = None
-        elif name.owner == "SYS" != job.owner and name.name.startswith("DBA_"):
-            needs.privileges[f"SELECT on {name.name}"] = None
-    for routine in usage.reached:
-        if not routine.startswith(own) and routine in usage.calls:
-            needs.privileges[f"EXECUTE on {'.'.join(routine.split('.')[:2])}"] = None
-    if any(name.startswith("DBMS_LOCK.") for name in usage.calls):
-        needs.privileges["EXECUTE on DBMS_LOCK"] = None
+def take_part(part: SchedulerObject, needs: Needs, catalog: Catalog, tracer: Tracer) -> None:
+    if part in needs.parts:
+        return
+    needs.parts[part] = None
+    for name, kind in _named_by(part):
+        if found := catalog.get(name, SchedulerObject):
+            take_part(found, needs, catalog, tracer)
+        elif kind:
+            needs.usage.missing[str(name)] = kind
+    for other in catalog.all(Collection):
+        if part.name in other.members and not isinstance(other, Group):
+            needs.parts[other] = None
+    if isinstance(part, Program):
+        _follow(needs, tracer, part.action.type, part.action.text, len(part.action.positions), part.span)
+    if isinstance(part, Program | Chain) and not part.enabled and needs.job.enabled:
+        message = f"The {part.kind.lower()} {part.name} is never enabled, so what needs it fails with ORA-27367."
+        needs.findings[Code.ORACLE_ERROR.at(part.span, message, "Call DBMS_SCHEDULER.ENABLE for it.")] = None
+    if isinstance(part, Chain):
+        needs.findings.update(dict.fromkeys(_chain_faults(part)))
+        for rule in part.sql_rules():
+            assert isinstance(rule.condition, SqlCondition)
+            test = re.sub(r"FIELD\$\d+", "NULL", rule.condition.text)
+            _follow(needs, tracer, "PLSQL_BLOCK", f"SELECT COUNT(*) INTO job FROM dual WHERE ({test}\n);", 0, part.span)
+
+
+def _named_by(part: SchedulerObject) -> Iterator[tuple[Name, str]]:
+    """Each with its kind, unless the job can do without it."""
+    attributes = part.attributes
+    kinds = {"program_name": "program", "schedule_name": "schedule", "job_class": "", "credential_name": ""}
+    yield from ((attributes[key], kind) for key, kind in kinds.items() if attributes.get(key))
+    yield from [(event.queue, "")] if (event := attributes.get("event_spec")) else []
+    if isinstance(part, Job):
+        yield from [(part.chain_name, "chain")] if part.chain_name and attributes["job_type"] == "CHAIN" else []
+        try:
+            yield from ((name, "schedule") for name in sorted(current_timing(part).follows))
+        except Refusal:
+            return
+    elif isinstance(part, Group):
+        yield from ((name, "") for name in part.members)
+    elif isinstance(part, Chain):
+        for step in part.steps.values():
+            yield from [(step.program, "program")] if step.program else []
+            yield from [(step.event_schedule, "schedule")] if step.event_schedule else []
+    else:
+        yield from ((name, "") for name in part.uses() if name)
+
+
+def _follow(
+    needs: Needs, tracer: Tracer, kind: str | None, action: str | None, arguments: int = 0, span: Span | None = None
+) -> None:
+    span = span or needs.job.span
+    assert span
+    needs.is_external |= kind in EXTERNAL_TYPES
+    if action and kind == "STORED_PROCEDURE":
+        tracer.action(f"{action}({', '.join(['NULL'] * arguments)});", needs.job.owner, _VARIABLES, span)
+    elif action and kind == "PLSQL_BLOCK":
+        tracer.action(action, needs.job.schema or needs.job.owner, _VARIABLES, span)
+
+
+def _chain_faults(chain: Chain) -> Iterator[Finding]:
+    if not chain.rules and not chain.attributes["rule_set_name"]:
+        message = f"The chain {chain.name} has no rules, so it never starts a step."
+        yield Code.BAD_INPUT.at(chain.span, message, "Add its DEFINE_CHAIN_RULE calls to the input.")
+    named = (step for rule in chain.rules.values() for part in (rule.condition, rule.action) for step in _steps(part))
+    for step in dict.fromkeys(named):
+        if step not in chain.steps:
+            message = f"A rule of the chain {chain.name} names the step {step}, which the chain does not have."
+            yield Code.BAD_INPUT.at(chain.span, message, "Define the step, or correct the rule.")
+
+
+def _steps(part: object) -> Iterator[str]:
+    match part:
+        case chain_rule.AllOf(parts) | chain_rule.AnyOf(parts):
+            yield from (step for each in parts for step in _steps(each))
+        case chain_rule.Not(inner):
+            yield from _steps(inner)
+        case chain_rule.Outcome(step=step) | chain_rule.ErrorCode(step=step) | chain_rule.End(code=str(step)):
+            yield step
+        case chain_rule.Start(steps=steps) | chain_rule.Stop(steps=steps):
+            yield from steps
+        case SqlCondition():
+            yield from (step.strip('"') if '"' in step else step.upper() for step, _ in part.fields)

@@ -25,7 +25,7 @@ class Places(Generic[T]):
     def within(self, span: Span) -> list[T]:
         """What stands on the span's lines."""
         entries = self._by_file[span.source.file]
-        first, last = span.line, Span(span.source, max(span.start, span.end - 1), span.end).line
+        first, last = span.line, span.last_line
         return [
             item for _, item in entries[bisect_left(entries, first, key=_LINE) : bisect_right(entries, last, key=_LINE)]
         ]

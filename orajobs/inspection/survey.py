@@ -1,4 +1,4 @@
-"""Installs an estate, translates it, and puts together all that is known about each job."""
+"""Translates an estate, and puts together all that is known about each job."""
 
 from __future__ import annotations
 
@@ -10,28 +10,28 @@ from orajobs.estate import Estate
 from orajobs.grammars.findings import Code, Finding
 from orajobs.grammars.passwords import quotable
 from orajobs.grammars.source import Span
+from orajobs.inspection.causes import blockers, causes_of, ranked
 from orajobs.inspection.needs import Needs, needs_of
 from orajobs.inspection.places import Places
 from orajobs.inspection.sites import unreached_sites, warn_of_unread_files
 from orajobs.inspection.timing import timing_of
-from orajobs.results import InspectedJob, Inspection
-from orajobs.runtime.scheduler.programs import Program
-from orajobs.runtime.scheduler.results import JobSummary
+from orajobs.results import InspectedJob, Inspection, MissingObject, Site, Verdict
 from orajobs.runtime.schedules.traps import job_traps
-from orajobs.runtime.server import Server
-from orajobs.targets.postgres import translated
+from orajobs.translation import translation_of
+from orajobs.translator.analysis.spelled import Speller
+from orajobs.translator.analysis.usage import Tracer
 from orajobs.translator.postgres.output import TranslatedScript
+from orajobs.translator.postgres.script import Translation
+
+READY = ("clean", "warnings")
+GONE = ("DROPPED", "NOT CREATED")
 
 
 class Dossier(NamedTuple):
     job: InspectedJob
     findings: list[Finding]
     code: list[Span]
-    """The statements that define it, and the stored code that it reaches."""
-
-
-def needs_person(finding: Finding) -> bool:
-    return finding.severity == "error" or finding.code == Code.NOT_SIMULATED.label
+    """The statements that define it, and the stored code and tables that it reaches."""
 
 
 @dataclass(frozen=True)
@@ -41,43 +41,105 @@ class Survey:
     translation: list[TranslatedScript]
 
 
-def survey(estate: Estate) -> Survey:
+def survey(estate: Estate, dblink: str | None = None) -> Survey:
     """A job's verdict is about moving it to PostgreSQL, so the findings of that translation count."""
-    translation = translated(estate)
-    with estate.lenient().installed() as server:
-        jobs = server.scheduler.jobs(dropped=True)
-        places = Places((finding.file, finding.line, finding) for finding in estate.findings)
-        programs = {program.action.text: program.span for program in server.scheduler.catalog.all(Program)}
-        doubts = server.interpreter.lenience.doubts
-        dossiers = []
-        for job in jobs:
-            needs = needs_of(job, server.analyzer, estate.settings.user)
-            actions = [job.action if job.program_name else None, *(action for _, action in job.steps.values())]
-            spans = [job.span, *(programs.get(action or "") for action in actions), *needs.code.values()]
-            code = [span for span in dict.fromkeys(spans) if span]
-            # The translation may have said the same of the action, in more words.
-            said = [finding.message for finding in places.within(job.span)] if job.span else []
-            problems = (each for each in needs.problems if not any(text.startswith(each.message) for text in said))
-            own = [*_warnings(job, needs, server), *problems]
-            if job.span in doubts:
-                own.append(doubts[job.span])
-            for finding in own:
-                estate.findings.add(finding)
-            findings = dict.fromkeys([*own, *(finding for span in code for finding in places.within(span))])
-            heard = [finding for finding in findings if finding.code not in estate.silenced]
-            dossiers.append(Dossier(_inspected(job, needs, heard, server), heard, code))
-    sites = unreached_sites(estate, (job.span for job in jobs if job.span))
+    translation = translation_of(estate, dblink)
+    scripts = translation.finish()
+    jobs, sites = _linked(estate, translation) if estate.link else _installed(estate)
+    places = Places((finding.file, finding.line, finding) for finding in estate.findings)
+    dossiers, causes = [], {}
+    for needs in jobs:
+        job = needs.job
+        code = [span for span in dict.fromkeys([job.span, *needs.places, *needs.usage.code]) if span]
+        # One statement may make many jobs. Linking knows which of its findings are whose.
+        around = [finding for span in code[bool(estate.link) :] for finding in places.within(span)]
+        around = [finding for finding in around if finding not in needs.usage.dormant]
+        # The translation may have said the same of the action, in more words.
+        said = [finding.message for finding in (*around, *needs.findings)]
+        problems = (each for each in needs.usage.problems if not any(text.startswith(each.message) for text in said))
+        own = [*_warnings(needs, estate), *needs.findings, *(problems if job.state != "DROPPED" else ())]
+        for finding in own:
+            estate.findings.add(finding)
+        found = list(dict.fromkeys([*own, *around]))
+        heard = [finding for finding in found if finding.code not in estate.silenced]
+        blocking = causes_of(found if job.state == "NOT CREATED" else heard, needs.usage.missing)
+        causes[f"{job.owner}.{job.name}"] = {} if job.state == "DROPPED" else blocking
+        dossiers.append(Dossier(_inspected(needs, heard, list(blocking), estate), heard, code))
     warn_of_unread_files(estate)
-    return Survey(Inspection(estate.report(), [dossier.job for dossier in dossiers], sites), dossiers, translation)
+    result = Inspection(
+        estate.report(),
+        jobs=[dossier.job for dossier in dossiers],
+        sites=sites,
+        causes=ranked(causes),
+        missing=_to_export(jobs),
+        passed_over=estate.link and estate.link.passed_over,
+    )
+    return Survey(result, dossiers, _loadable(scripts, estate, dossiers) if estate.link else scripts)
 
 
-def _warnings(job: JobSummary, needs: Needs, server: Server) -> Iterator[Finding]:
+def _linked(estate: Estate, translation: Translation) -> tuple[list[Needs], list[Site]]:
+    assert estate.link
+    for needs in estate.link.jobs:
+        for node in estate.link.statements.get(needs, ()):
+            here = node.span.source.file, node.span.line
+            found = translation.findings_of.get(node, ())
+            needs.findings.update((each, None) for each in found if (each.file, each.line) == here)
+    return estate.link.jobs, estate.link.sites
+
+
+def _installed(estate: Estate) -> tuple[list[Needs], list[Site]]:
+    with estate.lenient().installed() as server:
+        jobs, speller = server.scheduler.jobs(dropped=True), Speller(server.analyzer)
+        found = [needs_of(job, server, Tracer(server.analyzer, speller)) for job in jobs]
+        refused = {str(name): finding for (_, name), finding in server.analyzer.catalog.refused.items()}
+        for needs in found:
+            needs.places.update((part.span, None) for part in needs.parts if part.span and part.kind != "JOB CLASS")
+            if doubt := server.interpreter.lenience.doubts.get(needs.job.span):  # type: ignore[arg-type]
+                needs.findings[doubt] = None
+            for name in list(needs.usage.missing):
+                owned = f"{needs.job.owner}.{name}"
+                names = (name, owned, name.rpartition(".")[0], owned.rpartition(".")[0])
+                if finding := next(filter(None, map(refused.get, names)), None):
+                    del needs.usage.missing[name]
+                    needs.findings[finding] = None
+    return found, unreached_sites(estate, (job.span for job in jobs if job.span))
+
+
+def _loadable(scripts: list[TranslatedScript], estate: Estate, dossiers: list[Dossier]) -> list[TranslatedScript]:
+    """What no ready job needs may fail to load, and must then stop nothing."""
+    assert estate.link
+    sound: set[Span] = set()
+    for needs, dossier in zip(estate.link.jobs, dossiers, strict=True):
+        if dossier.job.verdict in READY:
+            sound.update(dossier.code, estate.link.units.get(needs, ()))
+            sound.update(node.span for node in estate.link.statements.get(needs, ()))
+
+    def is_sound(span: Span) -> bool:
+        return span in sound or any(each.holds(span) for each in by_source.get(span.source, ()))
+
+    by_source: dict[object, list[Span]] = {}
+    for span in sound.intersection(span for dossier in dossiers for span in dossier.code):
+        by_source.setdefault(span.source, []).append(span)
+    return [script.tolerating(lambda span: not is_sound(span)) for script in scripts]
+
+
+def _to_export(jobs: list[Needs]) -> list[MissingObject]:
+    found: dict[str, MissingObject] = {}
+    for needs in (each for each in jobs if each.job.state != "DROPPED"):
+        for name, kind in needs.usage.missing.items():
+            found.setdefault(name, MissingObject(kind, name, [])).jobs.append(f"{needs.job.owner}.{needs.job.name}")
+    return sorted(found.values(), key=lambda each: (each.kind, each.name))
+
+
+def _warnings(needs: Needs, estate: Estate) -> Iterator[Finding]:
+    job, settings = needs.job, estate.settings
+
     def about(code: Code, message: str, hint: str) -> Finding:
         return code.at(job.span, f"{job.name}: {message}", hint)
 
     if job.state == "DROPPED":
         return
-    for trap in job_traps(job, server.clock.now, server.zone):
+    for trap in () if job.state in GONE else job_traps(job, settings.start, settings.zone):
         yield about(*trap)
     if not job.ever_enabled:
         hint = "If it should run, pass enabled => TRUE or call DBMS_SCHEDULER.ENABLE."
@@ -85,34 +147,44 @@ def _warnings(job: JobSummary, needs: Needs, server: Server) -> Iterator[Finding
     if job.committed_by_exit:
         hint = "SQL*Plus commits when it exits, and other clients may not. Add COMMIT."
         yield about(Code.NEVER_COMMITTED, "It is submitted and never committed.", hint)
-    if needs.missing:
-        message = f"It needs {', '.join(needs.missing)}, which the input does not define."
+    if missing := needs.missing:
+        names = ", ".join(missing[:5]) + (f" and {len(missing) - 5:,} more" if missing[5:] else "")
+        message = f"It needs {names}, which the input does not define."
         yield about(Code.MISSING_OBJECT, message, "Add the scripts that create them, so that they can be checked.")
-    if privileges := needs.special_privileges:
+    if privileges := needs.privileges(settings.user)[1:]:
         hint = "Arrange the same on the target. On Oracle, stored code cannot get a privilege through a role."
         yield about(Code.NEEDS_PRIVILEGE, f"It needs {'; '.join(privileges)}.", hint)
 
 
-def _inspected(job: JobSummary, needs: Needs, findings: list[Finding], server: Server) -> InspectedJob:
-    timing = timing_of(job, server.clock.now, server.zone)
-    warned = any(finding.severity == "warning" for finding in findings)
+def _verdict(needs: Needs, findings: list[Finding], causes: list[str]) -> Verdict:
+    if len(causes) > len(needs.usage.missing) or blockers(findings, needs.usage.missing):
+        return "needs-person"
+    if causes:
+        return "needs-input"
+    return "warnings" if any(finding.severity == "warning" for finding in findings) else "clean"
+
+
+def _inspected(needs: Needs, findings: list[Finding], causes: list[str], estate: Estate) -> InspectedJob:
+    job, settings = needs.job, estate.settings
+    timing = timing_of(job, settings.start, settings.zone)
     return InspectedJob(
         job.owner,
         job.name,
         job.state,
         job.enabled,
-        job.next_run and job.next_run.astimezone(server.zone),
-        verdict="needs-person" if any(map(needs_person, findings)) else "warnings" if warned else "clean",
+        job.next_run and job.next_run.astimezone(settings.zone),
+        verdict=_verdict(needs, findings, causes),
         schedule=timing.description,
         repeat_interval=job.repeat_interval,
         zone=timing.zone,
         next_runs=timing.next_runs,
         type=job.job_type,
         action=job.action and quotable(job.action),
-        calls=list(needs.calls),
-        missing=list(needs.missing),
-        privileges=list(needs.privileges),
+        calls=needs.calls,
+        missing=needs.missing,
+        privileges=needs.privileges(settings.user),
         codes=list(dict.fromkeys(finding.code for finding in findings)),
         file=job.span.source.file if job.span else None,
         line=job.span.line if job.span else None,
+        causes=causes,
     )

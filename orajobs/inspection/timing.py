@@ -14,6 +14,7 @@ from orajobs.runtime.values.zones import zone_name
 NEXT_RUNS = 5
 WITHOUT_CLOCK = {
     "IMMEDIATE": "once, when it is enabled",
+    "UNKNOWN": "not known until it is created",
     "EVENT": "when an event arrives",
     "WINDOW": "when the window {} opens",
     "WINDOW_GROUP": "when a window of the group {} opens",
@@ -38,6 +39,8 @@ def timing_of(job: JobSummary, now: datetime, zone: tzinfo) -> Timing:
         except (OracleError, Refusal):
             # The interval needs the scripts' tables or routines, which only a simulation has.
             pass
+    elif job.schedule_type == "UNKNOWN" and job.repeat_interval:
+        description = f"by {job.repeat_interval}"
     elif job.schedule_type == "ONCE" and (once := job.next_run or job.start_date):
         description = f"once, at {once.astimezone(own_zone):%Y-%m-%d %H:%M:%S}, {zone_name(own_zone)}"
     else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import get_args
 
 from rich.cells import cell_len
@@ -12,7 +12,7 @@ from orajobs.grammars.findings import Finding, Severity
 from orajobs.reports.text import counted
 
 WIDEST_EXCERPT = 140
-MOST_REPEATS = 3
+MOST_PLACES = 3
 
 
 def count_by_severity(findings: Sequence[Finding]) -> str:
@@ -36,16 +36,20 @@ def finding_text(finding: Finding) -> str:
     return "\n".join(lines)
 
 
-def findings_text(findings: Sequence[Finding]) -> str:
-    """A warning or a note that recurs is shown in its first few places, so that it does not bury the rest."""
-    totals, seen = Counter(finding.message for finding in findings), Counter[str]()
-    texts = []
+def folded(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:
+    """A finding that recurs is given once, with where else it stands, so that it does not bury the rest."""
+    repeats: dict[tuple[str, str], list[Finding]] = {}
     for finding in findings:
-        seen[finding.message] += 1
-        place, left = seen[finding.message], totals[finding.message] - MOST_REPEATS
-        if finding.severity == "error" or place < MOST_REPEATS or left <= 0:
-            texts.append(finding_text(finding))
-        elif place == MOST_REPEATS:
-            rest = f"= the same in {counted(left, 'more place')}, which --format json lists"
-            texts.append(f"{finding_text(finding)}\n{' ' * len(str(finding.line or ''))} {rest}")
+        repeats.setdefault((finding.code, finding.message), []).append(finding)
+    for first, *rest in repeats.values():
+        places = ", ".join(f"{each.file}:{each.line}" for each in rest[:MOST_PLACES])
+        more = f" and {counted(len(rest) - MOST_PLACES, 'more place')}" if rest[MOST_PLACES:] else ""
+        yield first, places and f"the same at {places}{more}"
+
+
+def findings_text(findings: Sequence[Finding]) -> str:
+    texts = (
+        finding_text(finding) + (elsewhere and f"\n{' ' * len(str(finding.line or ''))} = {elsewhere}")
+        for finding, elsewhere in folded(findings)
+    )
     return "\n\n".join([*texts, count_by_severity(findings)])

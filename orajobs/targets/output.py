@@ -105,6 +105,7 @@ def _mirrored_names(estate: Estate) -> dict[str, str]:
     taken = {ENTRY, PRELUDE, JOBS}
     for script in estate.scripts:
         name = Path(os.path.relpath(script.path, root)).as_posix() if os.path.exists(script.path) else "input"
+        name = script.path.strip("<>") if estate.link else name
         # A package's .pks and .pkb files must stay apart, so an extension is added to, never replaced.
         name = re.sub(r"[\x00-\x1f\ud800-\udfff]", "_", name) + ("" if name.lower().endswith(".sql") else ".sql")
         while name.lower() in taken:

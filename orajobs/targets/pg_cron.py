@@ -23,7 +23,8 @@ from orajobs.runtime.server import Server
 from orajobs.runtime.values.nls import Nls
 from orajobs.runtime.values.zones import zone_name, zone_named
 from orajobs.targets.output import Rendered, TargetOptions
-from orajobs.targets.postgres import library_for, translation_of
+from orajobs.targets.postgres import library_for
+from orajobs.translation import translation_of
 from orajobs.translator.analysis.usage import usage_of
 from orajobs.translator.packages.dbms_job import WHAT_VARIABLES
 from orajobs.translator.postgres.script import Translation

@@ -3,26 +3,18 @@
 from __future__ import annotations
 
 from orajobs.estate import Estate
+from orajobs.inspection.survey import survey
 from orajobs.runtime.settings import Settings
 from orajobs.runtime.values.zones import zone_name
 from orajobs.targets.output import Rendered, TargetOptions
-from orajobs.translator.analysis.analyzer import Analyzer
+from orajobs.translation import translation_of
 from orajobs.translator.postgres.library import library_script
 from orajobs.translator.postgres.output import TranslatedScript
-from orajobs.translator.postgres.script import Translation
-
-
-def translation_of(estate: Estate, dblink: str | None, *, job_calls: bool = True) -> Translation:
-    settings = estate.settings
-    analyzer = Analyzer(estate.findings, assume_existing=True, stubs=settings.stubs, limits=settings.limits)
-    zone = zone_name(settings.zone)
-    translation = Translation(analyzer, user=settings.user, zone=zone, dblink=dblink, job_calls=job_calls)
-    translation.add(*estate.scripts)
-    return translation
 
 
 def translated(estate: Estate, dblink: str | None = None) -> list[TranslatedScript]:
-    return translation_of(estate, dblink).finish()
+    """Of a link, with what only blocked jobs need marked so that it stops nothing."""
+    return survey(estate, dblink).translation if estate.link else translation_of(estate, dblink).finish()
 
 
 def library_for(settings: Settings) -> str:

@@ -43,6 +43,8 @@ class Definitions:
         match ddl:
             case schema.Create(object=Table() as table):
                 self.fill(table, ddl.rows, session)
+            case schema.Fill():
+                self._storage.heaps[ddl.table.name] = Heap(map(list, ddl.rows))
             case schema.Create(object=schema.Sequence() as sequence):
                 self._counters[sequence.name] = Counter(sequence)
             case schema.Create(object=schema.Index(unique=True) as index):

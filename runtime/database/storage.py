@@ -59,14 +59,20 @@ class Storage:
             raise Refusal(f"The rows of {known.name} are unknown.", "Add the script that creates it to the input.")
         found = self.catalog.get(known.name)
         if not isinstance(found, Table | View):
-            raise no_such_table(known.name)
+            raise self._absent(known.name)
         return found
 
     def table(self, name: Name) -> Table:
         found = self.catalog.get(name)
         if not isinstance(found, Table):
-            raise no_such_table(name)
+            raise self._absent(name)
         return found
+
+    def _absent(self, name: Name) -> OracleError | Refusal:
+        if self.server.analyzer.units.visible(("", name), deferred=False):
+            message = f"{name} was not linked, since only text that is computed at run time names it."
+            return Refusal(message, "Write its name out in the job's code, or pass --everything.")
+        return no_such_table(name)
 
     def rules(self, table: Table) -> Rules:
         if self._rules[0] != self.catalog.version:

@@ -48,6 +48,8 @@ def _ddl(node: schema.Ddl, compiler: Compiler) -> Step:
     def run(frame: Frame) -> None:
         session, server = frame.session, frame.session.server
         session.commit()
+        if not server.analyzer.catalog.takes(node):
+            return
         if isinstance(node, schema.Create):
             if server.scheduler.owns(node.object.name):
                 raise OracleError(955, "name is already used by an existing object")

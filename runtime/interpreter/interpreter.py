@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlglot import exp
 
 from orajobs.grammars.errors import OracleError
+from orajobs.grammars.findings import FAULTS, Refusal, our_fault
 from orajobs.grammars.source import Span
 
 # These register the compiler's rules.
@@ -42,12 +45,16 @@ class Interpreter:
         self._kept: dict[Hashable, Any] = {}
         self._schema_version = -1
 
+    def watch(self, around: Callable[[Statement, Step], Step]) -> None:
+        """Has each statement of a body run inside another step, from now on."""
+        self._compiler, self._kept = replace(self._compiler, around=around), {}
+
     def execute(self, session: Session, statement: Statement) -> Rows:
         """A top-level statement. If it fails, what it did since the last commit is undone."""
         session.span = statement.span
         session.budget.renew()
         self.lenience.skipped.clear()
-        with session.budget, session.transaction.statement():
+        with _faults_refused(), session.budget, session.transaction.statement():
             return compile_rows(statement, self._compiler)(Frame(session))
 
     def compile(self, expression: exp.Expr) -> Evaluator:
@@ -70,7 +77,7 @@ class Interpreter:
         frame = Frame(session)
         for variable in declared:
             frame[variable] = variables[variable.name][1]
-        with session.budget:
+        with _faults_refused(), session.budget:
             block(frame)
         return {variable.name: frame[variable] for variable in declared}
 
@@ -128,6 +135,9 @@ class Interpreter:
             for member in members:
                 if isinstance(member, Routine) and _identity(member.signature) == _identity(signature):
                     return CompiledRoutine(member, self._compiler)
+            if self._analyzer.units.library:
+                message = f"The body of {unit}.{signature.name} is not in the input, or only computed text names it."
+                raise Refusal(message, "Add the package's body, or pass --everything.")
             raise OracleError(4067, f'not executed, package body "{unit}" does not exist')
 
         routine = self._keep(_identity(signature), prepare)
@@ -174,8 +184,17 @@ class Interpreter:
             self._kept, self._schema_version = {}, version
         found: T | None = self._kept.get(key)
         if found is None:
-            found = self._kept[key] = prepare()
+            with _faults_refused():
+                found = self._kept[key] = prepare()
         return found
+
+
+@contextmanager
+def _faults_refused() -> Iterator[None]:
+    try:
+        yield
+    except FAULTS as fault:
+        raise our_fault(fault) from fault
 
 
 def _identity(signature: Signature) -> Hashable:

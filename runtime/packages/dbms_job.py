@@ -80,6 +80,7 @@ def _add(
     job.check_what(session, what, no_parse)
     job.check_interval(session, interval, columns.get("nls"))
     scheduler.legacy[number] = job
+    scheduler.on_made(job)
     if old:
         session.transaction.on_rollback(lambda: scheduler.legacy.update({number: old}))
     job.change(session, what=what, interval=interval, next_date=job.first_date, exists=True, **columns)
@@ -193,7 +194,9 @@ def _find(session: Session, number: int | None, *, anyones: bool = False) -> Leg
     job = server.scheduler.legacy.get(number or 0)
     if job and job.row_for(session).exists and (anyones or job.name.owner == session.user):
         return job
-    if job or number in server.scheduler.removed or not server.settings.assume_existing:
+    if not server.settings.discovering and (
+        job or number in server.scheduler.removed or not server.settings.assume_existing
+    ):
         raise OracleError(23421, f"job number {number or ''} is not a job in the job queue")
     server.findings.add(
         Code.ASSUMED_EXISTING.at(session.span, f"Job {number} is not in the input, and is taken to exist.")

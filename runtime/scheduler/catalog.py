@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
 from orajobs.grammars.errors import OracleError
@@ -25,6 +25,7 @@ class Catalog:
         self.objects: dict[Name, SchedulerObject] = {}
         self.dropped: dict[Name, SchedulerObject] = {}
         """What the scripts created and is gone again."""
+        self.before_creating: Callable[[Name], None] = lambda _: None
 
     def all(self, kind: type[T]) -> Iterator[T]:
         return (found for found in list(self.objects.values()) if isinstance(found, kind))
@@ -41,6 +42,8 @@ class Catalog:
         if not isinstance(name, Name):
             name = parse_name(name and str(name), "SYS" if kind.in_sys else session.schema)
         if found := self.get(name, kind):
+            if self._server.settings.discovering:
+                found.changed_at[session.span] = None
             return found
         what = kind.kind.lower()
         if self._taken(name):
@@ -53,9 +56,11 @@ class Catalog:
         return None
 
     def assumes(self, name: Name) -> bool:
-        return self._server.settings.assume_existing and name not in self.dropped
+        settings = self._server.settings
+        return settings.discovering or (settings.assume_existing and name not in self.dropped)
 
     def check_free(self, name: Name) -> None:
+        self.before_creating(name)
         if self._taken(name):
             hint = "Jobs, programs, schedules and chains share their names with tables and procedures."
             raise OracleError(27477, f"{quoted(name)} already exists", hint)
@@ -66,6 +71,7 @@ class Catalog:
             new.validate()
         self.objects[new.name] = new
         self.dropped.pop(new.name, None)
+        new.scheduler.on_made(new)
         if enabled:
             new.enable()
 

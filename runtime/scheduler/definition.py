@@ -42,7 +42,7 @@ class JobDefinition(SchedulerObject):
         """The e-mails that Oracle would send, by recipient and event."""
         self.timing = Timing("IMMEDIATE")
         """The schedule as it was last enabled."""
-        self._session_zone = session.zone
+        self.session_zone = session.zone
         self.anchor = scheduler_time(self.scheduler, session.zone)
         """What stands in for a missing start_date: when the job was enabled."""
         self.order = self.scheduler.next_in_order()
@@ -82,7 +82,7 @@ class JobDefinition(SchedulerObject):
 
     def validate(self) -> None:
         if not self.enabled:
-            self.anchor = scheduler_time(self.scheduler, self._session_zone)
+            self.anchor = scheduler_time(self.scheduler, self.session_zone)
         for name in filter(None, map(self.attributes.get, _REFERENCES)):
             if not (self.scheduler.catalog.get(name, SchedulerObject) or self.scheduler.catalog.assumes(name)):
                 raise OracleError(27476, f"{quoted(name)} does not exist")

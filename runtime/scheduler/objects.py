@@ -31,6 +31,8 @@ class SchedulerObject:
         self.scheduler: Scheduler = session.server.scheduler
         self.name: Name = parse_name(name, "SYS" if self.in_sys else session.schema)
         self.span: Span | None = session.span
+        self.changed_at: dict[Span | None, None] = {}
+        """While discovering: the other statements that name it."""
         self.from_scripts = session.job is None
         self.enabled = False
         self.attributes = attributes.changed(self.kind, attributes.defaults(self.kind), given, session)

@@ -77,5 +77,7 @@ class JobSummary:
     ever_enabled: bool = True
     number: int | None = None
     """Set for a DBMS_JOB job."""
+    schema: str | None = None
+    """Where a DBMS_JOB job's names are looked up."""
     committed_by_exit: bool = False
     """Whether only the end of the input committed this DBMS_JOB job."""

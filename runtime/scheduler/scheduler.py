@@ -52,7 +52,8 @@ class Scheduler:
         self.log = Log(self)
         self.events = EventQueue()
         self.windows = Windows(self)
-        self.attributes: dict[str, Any] = {**attributes.defaults("SCHEDULER"), "log_history": DEFAULT_HISTORY}
+        self.initial_attributes = {**attributes.defaults("SCHEDULER"), "log_history": DEFAULT_HISTORY}
+        self.attributes: dict[str, Any] = self.initial_attributes
         self.legacy: dict[int, LegacyJob] = {}
         self.removed: dict[int, LegacyJob] = {}
         """The DBMS_JOB jobs that the scripts submitted and that are gone."""
@@ -72,6 +73,8 @@ class Scheduler:
         """When a job's run that is due at some time may start. A replay of a log delays it as the log does."""
         self.on_run: Callable[[Run], object] = _ignore
         """Gets each run as it ends."""
+        self.on_made: Callable[[Any], object] = _ignore
+        """Gets each object, and each DBMS_JOB job, as it is created."""
         self.before_first_run: Callable[[], object] = _ignore
 
         self._forwarded = self.clock.now

@@ -113,5 +113,6 @@ def _of_legacy_job(job: LegacyJob) -> JobSummary:
         repeat_interval=None if is_null(row.interval) else row.interval,
         nls_env=row.nls.env,
         number=job.number,
+        schema=job.schema,
         committed_by_exit=job.committed_by_exit,
     )

@@ -43,11 +43,13 @@ class Analyzer:
         assume_existing: bool = False,
         stubs: Iterable[str] = (),
         limits: Limits = _DEFAULT_LIMITS,
+        catalog: Catalog | None = None,
+        library: Catalog | None = None,
     ) -> None:
         self.findings = findings
         self.assume_existing = assume_existing
-        self.catalog = Catalog()
-        self.units = Units(self.catalog, stubs, limits)
+        self.catalog = catalog or Catalog()
+        self.units = Units(self.catalog, stubs, limits, library, assume_existing)
         self._limits = limits
         self._host_variables: dict[str, Variable] = {}
         self._ahead: Analyzer | None = None
@@ -56,6 +58,8 @@ class Analyzer:
 
     def statement(self, node: nodes.Node, user: str) -> typed.Statement:
         """Never raises: a statement that cannot run is Refused or Rejected."""
+        if isinstance(node, schema.Linked):
+            return node.statement
         compilation = Compilation(self.units, user, bind=self._host_variable)
         try:
             return self._outcome(
@@ -100,7 +104,7 @@ class Analyzer:
         created = node.creates if isinstance(node, nodes.Unreadable) else None
         if isinstance(node, ddl.Create) and not isinstance(node, (ddl.CreateIndex, ddl.CreateTrigger)):
             created = "", node.name
-        if created and not self.assume_existing:
+        if created and not self.units.library:
             self.catalog.refused[key_for(created[0], compilation.qualified(created[1]))] = finding
 
     def _host_variable(self, bind: Bind) -> Variable:
@@ -115,7 +119,10 @@ class Analyzer:
         ahead = self._ahead = self._ahead or Analyzer(Findings(), assume_existing=True, limits=self._limits)
         self.units.future = ahead.units.future = ahead.catalog
         for node in script:
-            if isinstance(node, nodes.Connect):
+            if isinstance(node, schema.Linked):
+                if isinstance(node.statement, schema.Ddl):
+                    ahead.apply(node.statement)
+            elif isinstance(node, nodes.Connect):
                 user = node.user
             elif isinstance(node, nodes.AlterSession):
                 user = dict(node.settings).get("CURRENT_SCHEMA", user)
@@ -138,7 +145,7 @@ class Analyzer:
             if unit.kind == "PACKAGE":
                 raise caused(4063, f'package body "{name}" has errors: {error}', error) from None
             raise caused(6550, f"PLS-00905: object {name} is invalid: {error}", error) from None
-        if unit.kind == "PACKAGE" and (finding := self.catalog.refused.get(("PACKAGE BODY", name))):
+        if unit.kind == "PACKAGE" and (finding := self.units.why_refused(("PACKAGE BODY", name))):
             raise Refusal(f"The body of {name} was refused: {finding.message}", finding.hint)
         assert not isinstance(found, typed.Trigger)
         return found
@@ -155,9 +162,8 @@ class Analyzer:
 
     def triggers(self, table: Name) -> list[typed.Trigger]:
         """Those that are enabled."""
-        return [
-            self.trigger(each.name) for each in self.catalog.attached(table) if isinstance(each, Unit) and each.enabled
-        ]
+        catalog = (self.units.library and self.units.future) or self.catalog
+        return [self.trigger(each.name) for each in catalog.attached(table) if isinstance(each, Unit) and each.enabled]
 
     def check(self, unit: Unit) -> Iterator[Finding]:
         """Why a unit does not compile."""
@@ -167,7 +173,7 @@ class Analyzer:
                 yield Code.MISSING_OBJECT.at(unit.source.span, str(error), "Add the package's specification.")
             return
         compiled = self.units.compiled_interface(unit) if unit.kind == "TYPE" else self.units.compiled(unit)
-        for missing in () if self.assume_existing else compiled.compilation.missing:
+        for missing in () if self.assume_existing or self.units.library else compiled.compilation.missing:
             message = f"{unit.name} does not compile, because the {missing.kind} {missing.name} is missing."
             yield Code.MISSING_OBJECT.at(missing.error.span or unit.source.span, message, missing.error.hint)
         try:
@@ -203,6 +209,15 @@ class Analyzer:
         self, text: str, user: str, bind_types: Sequence[Type], span: Span
     ) -> tuple[typed.Statement, list[Variable]]:
         """The statement of an EXECUTE IMMEDIATE, and a variable for each of its USING arguments."""
+        compiled, variables = self.compiled_dynamic(text, user, bind_types, span)
+        statement = self._outcome(compiled)
+        if isinstance(statement, schema.Drop):
+            self.catalog.doubtful.add(statement.name)
+        return statement, variables
+
+    def compiled_dynamic(
+        self, text: str, user: str, bind_types: Sequence[Type], span: Span
+    ) -> tuple[Compiled[typed.Statement], list[Variable]]:
         variables = [Variable(f"BIND${position}", of) for position, of in enumerate(bind_types, 1)]
 
         def analyse(source: Source, scope: Scope) -> typed.Statement:
@@ -213,12 +228,10 @@ class Analyzer:
             except OracleError as error:
                 raise within_plsql(error) if isinstance(node, nodes.Block) else error from None
 
-        statement = self._outcome(self._compile_text(text, user, span, analyse))
-        if isinstance(statement, schema.Drop):
-            self.catalog.doubtful.add(statement.name)
-        return statement, variables
+        return self._compile_text(text, user, span, analyse), variables
 
     def _compile_text(self, text: str, user: str, span: Span, analyse: Callable[[Source, Scope], T]) -> Compiled[T]:
+        self.catalog.expect(text)
         source = Source(span.source.file, text, span.line)
         compilation = Compilation(self.units, user, deferred=True, place=span)
         return attempt(compilation, lambda scope: analyse(source, scope), span, self._limits)

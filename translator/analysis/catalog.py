@@ -36,6 +36,7 @@ class Catalog:
         """What the input creates in a way that could not be translated."""
         self.doubtful: set[Name] = set()
         """In a translation: what dynamic SQL may have dropped."""
+        self.dropped: set[Key] = set()
         self.serial = count(1)
         """Numbers the names that Oracle makes up."""
         self._objects: dict[Key, SchemaObject] = {}
@@ -45,6 +46,10 @@ class Catalog:
     def get(self, name: Name, kind: str = "") -> SchemaObject | None:
         return self._objects.get(key_for(kind, name))
 
+    @property
+    def size(self) -> int:
+        return len(self._objects)
+
     def objects(self) -> Iterator[SchemaObject]:
         return iter(self._objects.values())
 
@@ -52,6 +57,13 @@ class Catalog:
         """A table's indexes and triggers."""
         found = map(self._objects.get, self._dependents.get(table, ()))
         return [each for each in found if isinstance(each, (Index, Unit)) and each.table == table]
+
+    def expect(self, code: str) -> None:
+        """Is told of code before it is analysed. A catalog that fetches on demand makes ready for what it names."""
+
+    def takes(self, ddl: schema.Ddl) -> bool:
+        """Whether DDL is to be carried out. A catalog that fetches on demand has each object in its final shape."""
+        return True
 
     def apply(self, ddl: schema.Ddl) -> None:
         match ddl:
@@ -86,6 +98,7 @@ class Catalog:
     def _drop(self, dropped: SchemaObject) -> None:
         kind = kind_of(dropped)
         self._objects.pop(key_for(kind, dropped.name), None)
+        self.dropped.add(key_for(kind, dropped.name))
         if kind == "PACKAGE":
             self._objects.pop(key_for("PACKAGE BODY", dropped.name), None)
         if isinstance(dropped, Table):

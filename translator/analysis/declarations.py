@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -11,11 +11,11 @@ from sqlglot import exp
 
 from orajobs.grammars import nodes
 from orajobs.grammars.errors import NO_DATA_FOUND, OracleError
-from orajobs.grammars.findings import Refusal
+from orajobs.grammars.findings import Code, Refusal
 from orajobs.translator import types
 from orajobs.translator.analysis import expressions, queries, sql, statements
 from orajobs.translator.analysis.datatypes import declared_type, parameter_type, record_type, resolve_type
-from orajobs.translator.analysis.errors import pls, undeclared
+from orajobs.translator.analysis.errors import pls, undeclared, within_plsql
 from orajobs.translator.analysis.pipelines import pipelined
 from orajobs.translator.analysis.rows import Rows
 from orajobs.translator.analysis.scope import Cursor, Scope
@@ -23,7 +23,16 @@ from orajobs.translator.rewrites.draft import aliased
 from orajobs.translator.typed import build
 from orajobs.translator.typed.expressions import type_of
 from orajobs.translator.typed.schema import Table
-from orajobs.translator.typed.statements import Block, Body, Declare, DeclareCursor, Return, Routine, Statement
+from orajobs.translator.typed.statements import (
+    Block,
+    Body,
+    Declare,
+    DeclareCursor,
+    Rejected,
+    Return,
+    Routine,
+    Statement,
+)
 from orajobs.translator.typed.symbols import ExceptionSymbol, Mode, Name, Parameter, Signature, Variable
 from orajobs.translator.types import Kind, Type
 
@@ -39,12 +48,16 @@ def declare_all(declarations: nodes.Body, scope: Scope) -> Body:
             declared += _refuse(scope.compilation.refused(refusal, node), refusal, node, scope)
         except OracleError as error:
             error.span = error.span or node.span
-            raise
+            if not (scope.package and scope.compilation.units.library):
+                raise
+            refusal = Refusal(str(within_plsql(error)), error.hint, error.span, Code.ORACLE_ERROR)
+            declared += _refuse(scope.compilation.refused(refusal, node), refusal, node, scope)
     return tuple(declared)
 
 
 def _refuse(refused: Statement, refusal: Refusal, node: nodes.Node, scope: Scope) -> Body:
-    if name := getattr(node, "name", None):
+    unread = node.creates[1].name if isinstance(node, nodes.Unreadable) and node.creates else None
+    if name := getattr(node, "name", unread):
         scope.symbols[name] = refusal
     else:
         scope.unreadable = refusal
@@ -179,12 +192,31 @@ def routine(node: nodes.Routine, signature: Signature, scope: Scope) -> Routine:
     inner = _with_parameters(signature.parameters, node.name, scope)
     inner.routine, inner.jumps = signature, frozenset()
     analyse = partial(statements.block_in, node.block, inner)
+    if "PIPELINED" in node.options and signature.result:
+        analyse = partial(pipelined, signature.result, inner, analyse)
     try:
-        if "PIPELINED" in node.options and signature.result:
-            return Routine(signature, pipelined(signature.result, inner, analyse), **at)
-        return Routine(signature, analyse(), **at)
+        return Routine(signature, isolated(analyse, node, scope) if signature.unit else analyse(), **at)
     except Refusal as refusal:
         return _stand_in(signature, compilation.refused(refusal, node))
+
+
+def isolated(analyse: Callable[[], Block], node: nodes.Node, scope: Scope) -> Block:
+    """In linked code, a block that does not compile fails when it is reached, and takes nothing else with it."""
+    compilation, known = scope.compilation, len(scope.compilation.missing)
+    if not compilation.units.library:
+        return analyse()
+    try:
+        block = analyse()
+        if compilation.missing[known:] and not compilation.units.assume_existing:
+            raise compilation.missing[known].error
+        return block
+    except Refusal as refusal:
+        failing: Statement = compilation.refused(refusal, node)
+    except OracleError as error:
+        failing = Rejected(within_plsql(error), span=node.span)
+        code = Code.MISSING_OBJECT if error.missing else Code.ORACLE_ERROR
+        compilation.report(code, error.span or node.span, str(within_plsql(error)), error.hint)
+    return Block((), (failing,), span=node.span)
 
 
 def _stand_in(signature: Signature, statement: Statement) -> Routine:
@@ -196,7 +228,7 @@ def undefined_routines(declared: Body, scope: Scope, block: nodes.Block) -> Body
     defined = {each.signature for each in declared if isinstance(each, Routine)}
     announced = (each for symbol in scope.symbols.values() if isinstance(symbol, list) for each in symbol)
     lacking = [signature for signature in announced if signature not in defined]
-    if not lacking:
+    if not lacking or (scope.package and scope.compilation.units.library):
         return ()
     if scope.unreadable is None:
         number = 323 if scope.package else 328

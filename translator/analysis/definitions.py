@@ -152,6 +152,8 @@ def _create(node: ddl.Create, scope: Scope) -> Statement:
 
 def _check_free(created: SchemaObject, replaces: bool, compilation: Compilation) -> None:
     kind, catalog = kind_of(created), compilation.units.catalog
+    if catalog is compilation.units.library:
+        return
     existing = catalog.get(created.name, kind)
     # In a translation, what dynamic SQL creates and drops is known only to the server.
     uncertain = compilation.units.future and (compilation.place or created.name in catalog.doubtful)

@@ -24,7 +24,7 @@ from orajobs.translator.functions.literals import date_literal, interval_literal
 from orajobs.translator.functions.table import sizing
 from orajobs.translator.rewrites.draft import Path
 from orajobs.translator.typed import build
-from orajobs.translator.typed.expressions import Builtin, CursorAttribute, Method, type_of, typed
+from orajobs.translator.typed.expressions import Builtin, CursorAttribute, Method, Typed, type_of, typed
 from orajobs.translator.typed.symbols import Variable
 from orajobs.translator.types import Kind, Type
 
@@ -226,6 +226,7 @@ def _unmodelled(node: syntax.Unmodelled, scope: Scope) -> exp.Expr:
 
 
 _RULES: dict[type[exp.Expr], Callable[[Any, Scope], exp.Expr]] = {
+    Typed: lambda node, _: node.this.copy(),
     syntax.Reference: lambda node, scope: named(node, None, scope),
     syntax.Member: invoked,
     syntax.Call: _call,

@@ -38,7 +38,7 @@ def install_order(scripts: Sequence[Script]) -> list[Script]:
     everything = [needed(at, script.statements) for at, script in enumerate(scripts)]
     running = ((node for node in script.statements if not isinstance(node, _STORED_CODE)) for script in scripts)
     urgent = [needed(at, statements) for at, statements in enumerate(running)]
-    order = _needs_first(_needs_first(range(len(scripts)), everything), urgent)
+    order = needs_first(needs_first(range(len(scripts)), everything), urgent)
     return [_with_forced_views_last(scripts[position]) for position in order]
 
 
@@ -80,7 +80,7 @@ def _words(node: nodes.Node) -> set[str]:
     return set(_WORD_OR_COMMENT.findall(node.span.text.upper()))
 
 
-def _needs_first(positions: Iterable[int], needs: list[list[int]]) -> list[int]:
+def needs_first(positions: Iterable[int], needs: list[list[int]]) -> list[int]:
     order, seen = [], set[int]()
     path = [(-1, iter(positions))]
     while path:

@@ -80,9 +80,9 @@ class Compilation:
             seen.add(found)
             name = found.target
             found = self.lookup(name)
-        if not found and (finding := self.units.catalog.refused.get(("", name))):
-            where = f"{finding.file}:{finding.line}"
-            raise Refusal(f"{name} cannot be used, because its definition at {where} was refused.", finding.hint)
+        if not found and (finding := self.units.why_refused(("", name))):
+            message = f"{name} cannot be used, because its definition at {finding.file}:{finding.line} was refused"
+            raise Refusal(f"{message}: {finding.message}", finding.hint)
         return name, found
 
     def lacks(self, kind: str, name: str, error: OracleError, span: Span | None) -> None:

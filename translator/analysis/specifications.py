@@ -22,7 +22,7 @@ def with_specifications(scripts: Sequence[Script], findings: Findings) -> list[S
                 message = f"The specification of {node.name.name} is not in the input, and is inferred from its body."
                 hint = "Add it, so that its own constants, types and defaults are known."
                 findings.add(Code.ASSUMED_EXISTING.at(node.span, message, hint))
-                yield from _split(node)
+                yield from with_specification(node)
             else:
                 yield node
 
@@ -35,7 +35,7 @@ def _specified(node: nodes.Node) -> str | None:
     return node.name.name if isinstance(node, CreatePackage) and not node.is_body else None
 
 
-def _split(body: CreatePackage) -> tuple[CreatePackage, CreatePackage]:
+def with_specification(body: CreatePackage) -> tuple[CreatePackage, CreatePackage]:
     routines = tuple(each for each in body.block.declarations if isinstance(each, nodes.Routine) and each.block)
     public = tuple(
         replace(each, block=None, comments=()) if isinstance(each, nodes.Routine) else each

@@ -9,7 +9,7 @@ from sqlglot import exp
 from orajobs.grammars import nodes
 from orajobs.grammars.errors import OracleError
 from orajobs.grammars.expressions import Call, Reference
-from orajobs.grammars.findings import Code, Refusal
+from orajobs.grammars.findings import FAULTS, Code, Refusal, our_fault
 from orajobs.translator import types
 from orajobs.translator.analysis import bulk, declarations, expressions, pipelines, queries, sql
 from orajobs.translator.analysis.calls import bound, target
@@ -40,6 +40,8 @@ def _guarded(node: nodes.Node, scope: Scope) -> Statement:
         return _with_checked_targets(statement(node, scope))
     except Refusal as refusal:
         return scope.compilation.refused(refusal, node)
+    except FAULTS as fault:
+        return scope.compilation.refused(our_fault(fault), node)
     except OracleError as error:
         error.span = error.span or node.span
         is_mismatch = error.number == 932 or error.message.startswith("PLS-00382")

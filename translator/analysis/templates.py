@@ -58,10 +58,10 @@ class Templates:
     def choices(self, text: exp.Expr) -> list[Template]:
         """Every shape that a text under the root may have. Raises Refusal if one of them is unknown."""
         possible = self._texts.of(text)
-        return [_template(each) for each in [each for each in possible if each] or possible]
+        return [template_of(each) for each in [each for each in possible if each] or possible]
 
 
-def _template(text: Text) -> Template:
+def template_of(text: Text) -> Template:
     written, holes = "", list[Hole]()
     for piece, following in zip(text, (*text[1:], ""), strict=False):
         if isinstance(piece, Gap):

@@ -29,6 +29,10 @@ _FOLDED: dict[str, Callable[[str], str]] = {
     "LOWER": str.lower,
     "TRIM": lambda text: text.strip(" "),
 }
+_CHECKS = {
+    ("DBMS_ASSERT", name)
+    for name in ("SIMPLE_SQL_NAME", "QUALIFIED_SQL_NAME", "SQL_OBJECT_NAME", "SCHEMA_NAME", "NOOP")
+}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -48,8 +52,10 @@ Known = dict[Variable, list[Text]]
 class Texts:
     """Follows the flow of one routine, package or block."""
 
-    def __init__(self, analyzer: Analyzer, root: Statement) -> None:
+    def __init__(self, analyzer: Analyzer, root: Statement, arguments: Known | None = None) -> None:
         self._analyzer = analyzer
+        self._past_checks = arguments is not None
+        """To learn what a text names, a check of a name may be taken to pass. A translation must make it."""
         self._known_at: dict[int, Known] = {}
         self._constants: dict[Variable, list[Text] | None] = {}
         self._private = root.private if isinstance(root, typed.Package) else frozenset()
@@ -68,10 +74,21 @@ class Texts:
                 own = {each.variable for each in inside if isinstance(each, typed.Declare)}
                 own.update(parameter.variable for parameter in statement.signature.parameters)
                 self._untracked |= set(_assigned(inside)) - own
-        self._follow(root, {})
+        self._follow(root, arguments or {})
 
     def of(self, text: exp.Expr) -> list[Text]:
         return self._texts(text, self._known_at.get(id(text), {}))
+
+    def passed(self, call: RoutineCall) -> dict[int, list[Text]]:
+        """What is known of a call's text arguments, by position."""
+        given = {each.args["position"]: each.this for each in call.expressions}
+        found = {}
+        for position, parameter in enumerate(call.signature.parameters):
+            if parameter.mode is Mode.IN and parameter.variable.type.kind is Kind.TEXT:
+                value = given.get(position, parameter.default)
+                if texts := self._stored(value, self._known_at.get(id(value), {})):
+                    found[position] = texts
+        return found
 
     def _note_items(self, node: typed.DeclareCursor | typed.ForRows) -> None:
         rows = node.query if isinstance(node, typed.DeclareCursor) else node.rows
@@ -105,6 +122,8 @@ class Texts:
                 return _either(_detached(self._texts(result, known)) for result in results)
             case RoutineCall(signature=signature) if signature.path == ("SYS", "DBMS_ASSERT", "ENQUOTE_LITERAL"):
                 return [("'", Gap(Kind.TEXT, None), "'")]
+            case RoutineCall(signature=signature) if self._past_checks and signature.path[1:] in _CHECKS:
+                return self._known_texts(node.expressions[0].this, known)
             case Builtin(function=function) if function.name in ("||", "CONCAT"):
                 return self._joined(node.expressions, known)
             case Builtin():
@@ -208,22 +227,14 @@ class Texts:
 
     def _arguments(self, routine: typed.Routine) -> Known:
         """What the callers of a nested subprogram, or of a package's private one, pass."""
-        signature, known = routine.signature, {}
+        signature = routine.signature
         is_hidden = not signature.unit or signature in self._private
         calls = [call for call in self._calls if call.signature is signature] if is_hidden else []
         if not calls or any(id(call) not in self._known_at for call in calls):
             return {}
-        for position, parameter in enumerate(signature.parameters):
-            if parameter.mode is Mode.IN and parameter.variable.type.kind is Kind.TEXT:
-                passed = (
-                    next(
-                        (each.this for each in call.expressions if each.args["position"] == position), parameter.default
-                    )
-                    for call in calls
-                )
-                if texts := _either(self._stored(value, self._known_at.get(id(value), {})) for value in passed):
-                    known[parameter.variable] = texts
-        return known
+        passed = [self.passed(call) for call in calls]
+        choices = ((p.variable, _either(each.get(at) for each in passed)) for at, p in enumerate(signature.parameters))
+        return {variable: texts for variable, texts in choices if texts}
 
 
 def _assigned(statements: Iterable[Statement]) -> Iterator[Variable]:

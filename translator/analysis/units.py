@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from orajobs.grammars import ddl, nodes
 from orajobs.grammars.errors import OracleError
-from orajobs.grammars.findings import Refusal
+from orajobs.grammars.findings import FAULTS, Finding, Refusal, our_fault
 from orajobs.grammars.limits import Limits
 from orajobs.grammars.source import Span
 from orajobs.translator.analysis import declarations, expressions, statements
@@ -39,14 +40,21 @@ def attempt(compilation: Compilation, analyse: Callable[[Scope], T], span: Span,
         return Compiled(compilation, analyse(Scope(compilation)))
     except RecursionError:
         return Compiled(compilation, error=limits.exceeded("nesting", "This statement is nested too deeply", span))
+    except FAULTS as fault:
+        return Compiled(compilation, error=our_fault(fault, compilation.place or span))
     except (OracleError, Refusal) as error:
         error.span, error.message = compilation.place or error.span or span, without_markers(error.message)
         return Compiled(compilation, error=error)
 
 
 class Units:
-    def __init__(self, catalog: Catalog, stubs: Iterable[str], limits: Limits) -> None:
+    def __init__(
+        self, catalog: Catalog, stubs: Iterable[str], limits: Limits, library: Catalog | None, assume_existing: bool
+    ) -> None:
         self.catalog = catalog
+        self.library = library
+        """For linked code: all of the input. There a fault costs one routine, and not its whole package."""
+        self.assume_existing = assume_existing
         self.future: Catalog | None = None
         """For a translation: all that the input creates."""
         self.limits = limits
@@ -61,7 +69,15 @@ class Units:
         later = self.future.get(name, kind) if self.future and deferred else None
         if isinstance(now, Relation) and isinstance(later, Relation):
             return later if {each.name for each in now.columns} <= {each.name for each in later.columns} else now
-        return now or later
+        if now or later or not self.library or key in self.catalog.dropped:
+            return now or later
+        return self.library.get(name, kind)
+
+    def why_refused(self, key: Key) -> Finding | None:
+        if self.library:
+            return self.library.refused.get(key)
+        # What a person creates by hand, in place of what was refused, is one more thing that is taken to exist.
+        return None if self.assume_existing else self.catalog.refused.get(key)
 
     def is_stubbed(self, parts: tuple[str, ...]) -> bool:
         return any(stub in f".{'.'.join(parts)}." for stub in self._stubs)
@@ -75,7 +91,7 @@ class Units:
             return self._open[unit.source], ()
         compiled = self.compiled_interface(unit)
         caller.lookups.update(compiled.compilation.lookups)
-        caller.missing += compiled.compilation.missing
+        caller.missing += [] if self.library else compiled.compilation.missing
         if isinstance(compiled.error, OracleError):
             raise caused(6550, f"PLS-00905: object {unit.name} is invalid: {compiled.error}", compiled.error)
         if compiled.result is None:
@@ -137,15 +153,29 @@ class Units:
         compilation.findings += public.compilation.findings
         body = compilation.lookup(name, "PACKAGE BODY")
         if not (isinstance(body, Unit) and isinstance(body.source, ddl.CreatePackage)):
-            return Package(
-                name, Block(declared, (), span=specification.source.span), **compilation.at(specification.source)
-            )
+            block = Block(declared, (), span=specification.source.span)
+            return _pruned(Package(name, block, **compilation.at(specification.source)), compilation, specification)
         inner = replace(public, compilation=compilation, symbols=dict(public.symbols))
         block = statements.block_in(body.source.block, inner)
         specified = {each for symbol in public.symbols.values() if isinstance(symbol, list) for each in symbol}
         private = frozenset(each.signature for each in block.declarations if isinstance(each, Routine)) - specified
         whole = replace(block, declarations=declared + block.declarations)
-        return Package(name, whole, private, **compilation.at(body.source))
+        return _pruned(Package(name, whole, private, **compilation.at(body.source)), compilation, specification, body)
+
+
+def _pruned(package: Package, compilation: Compilation, *units: Unit) -> Package:
+    """Without the declarations that no job reaches, and without what was found in them."""
+    kept = units[0].kept
+    if kept is None:
+        return package
+    written = (unit.source.block.declarations for unit in units if isinstance(unit.source, ddl.CreatePackage))
+    spans = [node.span for declared in written for node in declared]
+    lines = [{(span.source.file, line) for line in range(span.line, span.last_line + 1)} for span in spans]
+    gone = set().union(*lines).difference(*(each for span, each in zip(spans, lines, strict=True) if span in kept))
+    compilation.findings = [each for each in compilation.findings if (each.file, each.line) not in gone]
+    compilation.missing = []
+    declarations = tuple(each for each in package.block.declarations if each.span in kept)
+    return replace(package, block=replace(package.block, declarations=declarations))
 
 
 def _identity(found: SchemaObject | None) -> object:
@@ -161,7 +191,7 @@ def _trigger(unit: Unit, node: ddl.CreateTrigger, scope: Scope) -> Trigger:
     rows: dict[str, Symbol] = {node.old: old, node.new: new} if old and new else {}
     condition = expressions.test(node.condition, replace(scope, symbols=rows)) if node.condition else None
     scope.symbols.update((f":{name}", row) for name, row in rows.items())
-    block = statements.block_in(node.block, scope.nested())
+    block = declarations.isolated(partial(statements.block_in, node.block, scope.nested()), node, scope)
     return Trigger(
         unit.name,
         table.name,

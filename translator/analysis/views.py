@@ -26,6 +26,8 @@ def table_behind(written: exp.Expr, typed: exp.Expr, source: Source) -> tuple[ex
     view = source.relation if isinstance(source.relation, View) else None
     query = view.query.tree.copy() if view else typed.this
     restriction = view.restriction if view else restriction_of(written)
+    if restriction == "INSTEAD OF":
+        raise Refusal("an INSTEAD OF trigger is not supported", "Do the trigger's work here.", span_of(written))
     if restriction == "READ ONLY":
         raise OracleError(42399, "cannot perform a DML operation on a read-only view")
     if not (_keeps_rows(query) and type(relation_of(query.args["from_"].this)) in (Table, Relation) and source.columns):

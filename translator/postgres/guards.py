@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 
 from sqlglot import exp
 
-from orajobs.grammars.findings import Finding, Refusal
+from orajobs.grammars.findings import FAULTS, Finding, Refusal, our_fault
 from orajobs.grammars.source import Span
 from orajobs.translator.postgres.containers import assign
 from orajobs.translator.postgres.effects import NOTHING, Effects, runs_job
@@ -32,6 +32,8 @@ def written(node: st.Statement, scope: Scope) -> Lines:
         lines = statement(node, scope)
     except Refusal as refusal:
         lines = refused(refusal.finding(node.span), node.span, scope)
+    except FAULTS as fault:
+        lines = refused(our_fault(fault).finding(node.span), node.span, scope)
     return [*comments(node.comments), *lines] if node.comments else lines
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from sqlglot import exp
 
 from orajobs.grammars.errors import OracleError
-from orajobs.grammars.findings import Code, Refusal
+from orajobs.grammars.findings import FAULTS, Code, Refusal, our_fault
 from orajobs.grammars.source import Span
 from orajobs.translator import types
 from orajobs.translator.analysis.templates import Template, Templates
@@ -81,6 +81,8 @@ class Lowering:
             lowered = self._statement(statement)
         except Refusal as refusal:
             lowered = [st.Refused(refusal.finding(statement.span), span=statement.span)]
+        except FAULTS as fault:
+            lowered = [st.Refused(our_fault(fault).finding(statement.span), span=statement.span)]
         if lowered[0].comments == statement.comments:
             return lowered
         rest = [replace(each, comments=()) if each.comments else each for each in lowered[1:]]

@@ -8,9 +8,10 @@ from typing import Literal
 
 from orajobs.grammars.source import Span
 from orajobs.translator.postgres.names import RoutineName
-from orajobs.translator.postgres.text import Lines, finished
+from orajobs.translator.postgres.text import Lines, dollar_quoted, finished
 
 Need = Literal["hands back errors", "keeps work", "gives NULL for no data"]
+_ALWAYS_LOADS = ("SET ", "CALL orajobs.begin_script", "CREATE SCHEMA", "COMMENT ON SCHEMA")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,17 @@ class PostgresStatement:
 class TranslatedScript:
     path: str
     statements: tuple[PostgresStatement, ...]
+    is_linked: bool = False
+    """What may fail is then left out with a warning, where other scripts let psql print the error."""
+
+    def tolerating(self, may_fail: Callable[[Span], bool]) -> TranslatedScript:
+        """What a statement needs, such as a type, stands before it and shares its lot."""
+        marked, fails = [], False
+        for statement in reversed(self.statements):
+            fails = may_fail(statement.span) if statement.span else fails
+            is_plain = statement.is_remark or statement.text.startswith(_ALWAYS_LOADS)
+            marked.append(replace(statement, may_fail=fails and not is_plain))
+        return replace(self, statements=tuple(reversed(marked)))
 
     @property
     def text(self) -> str:
@@ -35,7 +47,9 @@ class TranslatedScript:
         previous = None
         for statement in self.statements:
             text = statement.text.lstrip("\n")
-            if statement.may_fail:
+            if statement.may_fail and self.is_linked:
+                text = _attempted(text)
+            elif statement.may_fail:
                 text = f"\\set stopping :ON_ERROR_STOP \\set ON_ERROR_STOP off\n{text}\n\\set ON_ERROR_STOP :stopping"
             is_apart = "\n" in text or statement.is_remark or statement.text.startswith("\n")
             if previous and not previous.is_remark and (is_apart or "\n" in lines[-1]):
@@ -43,6 +57,14 @@ class TranslatedScript:
             lines += [text] if text else []
             previous = statement
         return "\n".join(lines) + "\n"
+
+
+def _attempted(statement: str) -> str:
+    if all(line.startswith("--") for line in statement.splitlines()):
+        return statement
+    # orajobs.unsupported raises assert_failure, which OTHERS lets through.
+    handler = "EXCEPTION WHEN OTHERS OR assert_failure THEN RAISE WARNING 'orajobs: left out: %', SQLERRM;"
+    return "DO " + dollar_quoted(f" BEGIN\n{statement}\n{handler}\nEND ") + ";"
 
 
 @dataclass(eq=False)

@@ -8,12 +8,12 @@ from dataclasses import replace
 from functools import partial
 
 from orajobs.grammars.errors import OracleError
-from orajobs.grammars.findings import Finding, Refusal
-from orajobs.grammars.nodes import Script
+from orajobs.grammars.findings import FAULTS, Finding, Refusal, our_fault
+from orajobs.grammars.nodes import Node, Script
 from orajobs.grammars.source import Span
 from orajobs.translator.analysis.analyzer import Analyzer
 from orajobs.translator.analysis.templates import Template
-from orajobs.translator.postgres import calls, cursors, grants  # noqa: F401  They register their printers.
+from orajobs.translator.postgres import calls, cursors, grants, seeds  # noqa: F401  They register their printers.
 from orajobs.translator.postgres.ddl import drop_lines, is_doubtful
 from orajobs.translator.postgres.guards import located
 from orajobs.translator.postgres.job_texts import lowered_action
@@ -53,6 +53,8 @@ class Translation:
         )
         self._scripts: list[tuple[str, list[Section]]] = []
         self._sections: list[Section] = []
+        self.findings_of: dict[Node, list[Finding]] = {}
+        self._is_linked = analyzer.units.library is not None
         self._exits = False
         """WHENEVER SQLERROR EXIT applies."""
         self._uncommitted: list[tuple[Work, Section]] = []
@@ -60,7 +62,7 @@ class Translation:
         self._state: dict[Name, set[str]] = {}
         """The statements that each package has had so far."""
 
-    def add(self, *scripts: Script) -> None:
+    def add(self, *scripts: Script, progress: Callable[[float], None] = lambda _: None) -> None:
         nodes = [node for script in scripts for node in script.statements]
         self.analyzer.foresee(nodes, self._installer)
         self._program.dropped.update(name.upper() for node in nodes for name in _DROPPED.findall(node.span.text))
@@ -70,7 +72,9 @@ class Translation:
             self._scripts.append((script.path, self._sections))
             self._emit(None, lambda: self._header)
             for node in script.statements:
-                self._statement(self.analyzer.statement(node, self._schema))
+                progress(len(self.findings_of) / len(nodes))
+                with self._program.findings.recorded() as self.findings_of[node]:
+                    self._statement(self.analyzer.statement(node, self._schema))
             # Each file starts afresh.
             self._exits = False
             self._connect(self._installer)
@@ -90,7 +94,7 @@ class Translation:
     def finish(self) -> list[TranslatedScript]:
         self._program.output.settle()
         return [
-            TranslatedScript(path, tuple(each for section in sections for each in section.flattened()))
+            TranslatedScript(path, tuple(each for section in sections for each in section.flattened()), self._is_linked)
             for path, sections in self._scripts
         ]
 
@@ -109,6 +113,8 @@ class Translation:
             self._translate(node)
         except (Refusal, OracleError) as error:
             self._failing(node, error.finding(node.span), error)
+        except FAULTS as fault:
+            self._failing(node, our_fault(fault).finding(node.span), None)
         if node.comments:
             self._sections.insert(start, self._program.output.remark(comments(node.comments)))
 
@@ -149,6 +155,9 @@ class Translation:
 
     def _failing(self, node: st.Statement, finding: Finding, error: Exception | None) -> None:
         self._program.findings.add(finding)
+        if self._is_linked:
+            self._emit(node, lambda: ["\n".join(commented(f"Left out: {located(finding)}"))])
+            return
         if isinstance(error, OracleError):
             failing = f"SELECT orajobs.fail({error.number}, {literal(error.message)});"
         else:
@@ -165,7 +174,7 @@ class Translation:
 
     def _work(self, node: st.Statement) -> None:
         """psql commits each statement, so those that a later ROLLBACK can undo are merged into one block."""
-        work = lowered(node, self._schema, self._program, not self._exits)
+        work = lowered(node, self._schema, self._program, not self._exits, self._is_linked)
         if isinstance(node, st.AlterSession):
             self._schema = dict(node.settings).get("CURRENT_SCHEMA", self._schema)
         effects = self._program.effects.of(work.block)

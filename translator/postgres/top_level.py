@@ -55,16 +55,23 @@ def _opened(block: st.Block) -> st.Body:
     return (block,) if block.declarations or block.handlers or block.label else block.body
 
 
-def lowered(node: st.Statement, user: str, program: Program, goes_on: bool) -> Work:
+def lowered(node: st.Statement, user: str, program: Program, goes_on: bool, is_atomic: bool = False) -> Work:
     node = replace(node, comments=())
     block = node if isinstance(node, st.Block) else st.Block((), (node,), span=node.span)
     if goes_on and not block.handlers and not block.declarations and len(block.body) == 1 and _removes(block.body[0]):
         block = replace(block, handlers=(st.Handler(_MISSING, (st.Nothing(span=node.span),)),))
     home = RoutineName("pg_temp", f"block_{checksum(node.span.text)}")
     block = Lowering(program, block, user, home, top_level=True).routine(block, pending=False)
+    if is_atomic:
+        block = _without_commits(block)
     traits = program.effects.of(block).traits
     is_doubtful = not traits.isdisjoint(("refuses", "assumes")) or _is_unhandled(block, program)
     return Work(block, user, goes_on, is_doubtful)
+
+
+def _without_commits(block: st.Block) -> st.Block:
+    """psql commits at its end, so that a job is created whole or not at all."""
+    return replace(block, body=tuple(each for each in block.body if not isinstance(each, st.Commit)) or block.body)
 
 
 def _removes(node: st.Statement) -> bool:

@@ -8,7 +8,7 @@ from functools import partial
 
 from sqlglot import exp
 
-from orajobs.grammars.findings import Code
+from orajobs.grammars.findings import Code, Refusal
 from orajobs.translator.postgres.expressions import accessor, cast
 from orajobs.translator.postgres.names import RoutineName
 from orajobs.translator.postgres.nodes import read
@@ -17,6 +17,7 @@ from orajobs.translator.postgres.program import Program
 from orajobs.translator.postgres.routines import create, definitions, printed, short_code, source
 from orajobs.translator.postgres.scope import Scope
 from orajobs.translator.postgres.text import comments, identifier, identifiers, literal
+from orajobs.translator.postgres.types import is_assumed
 from orajobs.translator.typed import expressions as ex
 from orajobs.translator.typed import statements as st
 from orajobs.translator.typed.symbols import Name, Variable
@@ -55,9 +56,15 @@ def package_state(package: st.Package, program: Program) -> Iterator[str]:
             if variable.constant and isinstance(initial, exp.Literal | exp.Boolean):
                 first, *rest = [_constant(variable, initial, scope)]
             else:
-                first, *rest = _accessors(variable, scope)
-                initial = initial or ex.typed(ex.Construct() if variable.type.index else exp.Null(), variable.type)
-                opening.append(st.Assign(read(variable), initial, span=each.span))
+                try:
+                    first, *rest = _accessors(variable, scope)
+                except Refusal as refusal:
+                    program.findings.add(refusal.finding(each.span))
+                    continue
+                # A variable whose table is absent has no accessors, and must not keep the others from starting.
+                if initial or not is_assumed(variable.type) or not program.analyzer.units.library:
+                    initial = initial or ex.typed(ex.Construct() if variable.type.index else exp.Null(), variable.type)
+                    opening.append(st.Assign(read(variable), initial, span=each.span))
             yield "\n".join([*comments(each.comments), first])
             yield from rest
     statements = [each for each in package.block.body if not isinstance(each, st.Nothing)]

@@ -174,3 +174,9 @@ class Untranslatable(exp.Expression, exp.Condition):
     def finding(self) -> Finding:
         found: Finding = self.args["finding"]
         return found
+
+
+class Typed(exp.Expression, exp.Condition):
+    """In a syntax tree that the linker wrote: an expression, `this`, that is already typed."""
+
+    arg_types = {"this": True}

@@ -7,7 +7,8 @@ from typing import Literal, Self
 
 from sqlglot import exp
 
-from orajobs.grammars import ddl
+from orajobs.grammars import ddl, nodes
+from orajobs.grammars.source import Span
 from orajobs.translator.typed.statements import Query, Statement
 from orajobs.translator.typed.symbols import Name
 from orajobs.translator.types import Type
@@ -68,7 +69,7 @@ class Table(Relation):
 class View(Relation):
     query: Query
     restriction: str = ""
-    """READ ONLY or CHECK OPTION."""
+    """READ ONLY, CHECK OPTION, or INSTEAD OF if it has such a trigger."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -117,6 +118,8 @@ class Unit:
     table: Name | None = None
     """A trigger's."""
     enabled: bool = True
+    kept: frozenset[Span] | None = None
+    """Of a linked package, the declarations that jobs reach."""
 
 
 SchemaObject = Table | View | Sequence | Index | Synonym | Unit
@@ -132,6 +135,14 @@ class Create(Ddl):
     object: SchemaObject
     rows: Query | None = None
     """The first rows of CREATE TABLE AS and of a materialized view."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Fill(Ddl):
+    """The rows that scripts leave in a new table, as the runtime's values. They fire no trigger."""
+
+    table: Table
+    rows: tuple[tuple[object, ...], ...]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -188,3 +199,10 @@ class Grant(Ddl):
     object: Name | None
     grantees: tuple[str, ...]
     revoke: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Linked(nodes.Node):
+    """A statement of a script that the linker wrote, and has already typed."""
+
+    statement: Statement

@@ -18,10 +18,12 @@ from orajobs.grammars.source import Span
 from orajobs.inspection.places import Places
 from orajobs.inspection.survey import Dossier, Survey
 from orajobs.reports.activity import Line
-from orajobs.reports.inspection import VERDICTS
+from orajobs.reports.findings import folded
+from orajobs.reports.inspection import VERDICTS, passed_over_text
 from orajobs.reports.load import LoadActivity
 from orajobs.reports.text import cell_text, counted, length_text
 from orajobs.results import Job, QueryResult
+from orajobs.runtime.values.zones import zone_name
 
 MARKS = {1: "ran", 2: "overlapped", 3: "late", 4: "failed"}
 TICKS = 7
@@ -72,9 +74,13 @@ def page(
         rows=rows,
         verdict_names=VERDICTS,
         verdicts=Counter(row.dossier.job.verdict for row in rows if row.dossier),
+        causes=survey.result.causes,
+        missing=survey.result.missing,
+        passed_over=survey.result.passed_over and passed_over_text(survey.result.passed_over),
+        zone=zone_name(estate.settings.zone),
         sites=survey.result.sites,
         listings=listings,
-        findings=sorted(findings, key=lambda finding: ("error", "warning", "note").index(finding.severity)),
+        findings=[*folded(sorted(findings, key=lambda each: ("error", "warning", "note").index(each.severity)))],
         queries=queries,
         **extra,
     )
@@ -115,7 +121,8 @@ def _listings(estate: Estate, survey: Survey) -> tuple[list[Listing], dict[int, 
     )
     listings: list[Listing] = []
     numbers: defaultdict[int, list[int]] = defaultdict(list)
-    for span in dict.fromkeys(statements):
+    # Of a linked package, only the members that jobs reach are shown.
+    for span in dict.fromkeys((span for each in survey.dossiers for span in each.code) if estate.link else statements):
         if concerned := wanted.within(span):
             for key in {id(dossier) for dossier in concerned}:
                 numbers[key].append(len(listings))

@@ -1,0 +1,128 @@
+"""Goes through scripts as SQL*Plus would, but leaves their statements Unparsed."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from os.path import realpath
+from pathlib import Path
+
+from orajobs.grammars.findings import Finding, Findings, Refusal
+from orajobs.grammars.limits import Limits
+from orajobs.grammars.nodes import Commit, Node, Unparsed
+from orajobs.grammars.source import Source, Span
+from orajobs.grammars.sqlplus.commands import Include, SqlPlus
+from orajobs.grammars.sqlplus.pieces import Piece
+
+_ABOUT_SESSION = re.compile(r"ALTER\s+SESSION\b", re.IGNORECASE)
+_QUERY = re.compile(r"SELECT\b", re.IGNORECASE)
+
+
+class Cutter:
+    """Upgrade scripts include the same files again and again, so each is decoded and cut only once."""
+
+    def __init__(self, progress: Callable[[float], None] = lambda _: None) -> None:
+        self.progress = progress
+        self.sources: dict[str, Source] = {}
+        self.findings = Findings()
+        """Those about whole files."""
+        self.pieces: dict[Source, list[Piece]] = {}
+        self.statements: dict[object, Unparsed] = {}
+        self.defined: defaultdict[str, set[str]] = defaultdict(set)
+        """The values that the scripts give each substitution variable."""
+        self.lacking: set[str] = set()
+        """The variables that some statement had no value for."""
+        self.agreed: dict[str, str] = {}
+
+    def sqlplus(self, defines: Mapping[str, str], limits: Limits, findings: Findings, include: Include) -> SqlPlus:
+        return _Cutting(self, defines, limits, findings, include)
+
+    def source(self, path: Path, load: Callable[[Findings], Source]) -> Source:
+        key = realpath(path)
+        if key not in self.sources:
+            self.sources[key] = load(self.findings)
+        return self.sources[key]
+
+    def learn_values(self) -> bool:
+        """A site often defines its variables in one script and uses them in others. True if cutting again would gain."""
+        self.agreed = {name: min(values) for name, values in self.defined.items() if len(values) == 1}
+        return not self.lacking.isdisjoint(self.agreed)
+
+
+class _Cutting(SqlPlus):
+    def __init__(
+        self, cutter: Cutter, defines: Mapping[str, str], limits: Limits, findings: Findings, include: Include
+    ) -> None:
+        super().__init__(defines, limits, findings, include)
+        self._cutter = cutter
+        self.substitution.elsewhere = cutter.agreed
+
+    def _pieces(self, source: Source) -> Iterable[Piece]:
+        if source not in self._cutter.pieces:
+            self._cutter.pieces[source] = list(super()._pieces(source))
+        return self._cutter.pieces[source]
+
+    def _define(self, piece: Piece) -> None:
+        before = dict(self.substitution.values)
+        super()._define(piece)
+        for name, value in self.substitution.values.items() - before.items():
+            if self.substitution.prefix not in value:
+                self._cutter.defined[name].add(value)
+
+    def _statement(self, piece: Piece) -> Iterable[Node]:
+        text, start = piece.span.source.text, piece.span.start
+        if _ABOUT_SESSION.match(text, start) or (self.substitution.columns and _QUERY.match(text, start)):
+            self._note_variables(piece.span)
+            return super()._statement(piece)
+        return self._cut(piece.span, piece)
+
+    def _call(self, piece: Piece) -> Iterable[Node]:
+        return self._cut(self._arguments(piece, substitute=False), piece)
+
+    def _connect(self, piece: Piece) -> Iterable[Node]:
+        self._note_variables(piece.span)
+        return super()._connect(piece)
+
+    def _prose(self, span: Span) -> Iterable[Node]:
+        return (Unparsed("prose", span=span),)
+
+    def _after_exit(self, rest: Source) -> Iterable[Node]:
+        return self._prose(Span.whole(rest))
+
+    def _cut(self, span: Span, piece: Piece) -> Iterator[Node]:
+        substitution = self.substitution
+        values = self._note_variables(span)
+        key = piece.span, tuple(values.items()), substitution.terminator, substitution.escape
+        if key not in self._cutter.statements:
+            span, findings = self._substituted(span, {name for name, value in values.items() if value is None})
+            form = "call" if piece.kind == "call" else "statement"
+            self._cutter.statements[key] = Unparsed(form, findings, span=span)  # type: ignore[arg-type]
+        yield self._cutter.statements[key]
+        if self.autocommit:
+            yield Commit(span=span)
+
+    def _note_variables(self, span: Span) -> dict[str, str | None]:
+        substitution, values = self.substitution, {}
+        if substitution.enabled and span.source.text.find(substitution.prefix, span.start, span.end) >= 0:
+            for name in re.findall(rf"{re.escape(substitution.prefix)}(\w+)", span.written.upper()):
+                values[name] = substitution.values.get(name, substitution.elsewhere.get(name))
+            self._cutter.lacking.update(name for name, value in values.items() if value is None)
+        return values
+
+    def _substituted(self, span: Span, unknown: set[str]) -> tuple[Span, tuple[Finding, ...]]:
+        """An owner that has no value is the script's own, and a tablespace needs none."""
+        substitution = self.substitution
+        if unknown:
+            variable = rf"{re.escape(substitution.prefix)}{{1,2}}(?:{'|'.join(map(re.escape, unknown))})\b"
+            text = re.sub(rf'"{variable}\.?"\.|{variable}\.\.', "", span.written, flags=re.IGNORECASE)
+            text = re.sub(rf'\b(TABLESPACE\s+"?){variable}\.?', r"\1ANY_", text, flags=re.IGNORECASE)
+            span = span if text == span.written else span.rewritten(text)
+        substitution.findings = found = Findings()
+        try:
+            span = substitution.apply(span)
+        except Refusal as refusal:
+            found.add(refusal.finding(span))
+        finally:
+            substitution.findings = self.findings
+        return span, tuple(found)

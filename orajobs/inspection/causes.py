@@ -1,0 +1,67 @@
+"""What blocks the jobs, with one line for each construct or absent object however often it is met."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from orajobs.grammars.findings import Code, Finding
+from orajobs.results import Cause
+
+_PERSON = (Code.NOT_SIMULATED.label, Code.JOB_IN_ROUTINE.label)
+_FOR_WANT_OF_INPUT = re.compile(r"Add (?:the|its|their) (?!.*DEFINE_CHAIN)")
+_WRAPPERS = re.compile(r"^.* was refused: |^This job's action cannot be translated\. | \(in the job's action\)$")
+# One cause has many messages where they name the member, the column or the job.
+_FOLDS = {
+    re.compile(pattern): cause
+    for pattern, cause in {
+        r"(\w+)\S* reaches outside the database.*": r"\1 reaches outside the database",
+        r"\S*@(\S+) is reached through a database link.*": r"The database link \1 is never opened",
+        r"Oracle's ((?:DBMS|UTL|APEX|SDO|OWA|CTX)_\w+|XMLTYPE|HT[PF])\.\S+ is not supported.*": r"Oracle's \1 is not supported, or not all of it",
+        r"This text is computed at run time, and what it holds.*": "Dynamic SQL is computed at run time, and could be any code",
+        r"The shape of (this .*?) is known, but not what it means.*": r"The shape of \1 is known, but not what it means",
+        r"\S+ (commits or has OUT parameters.*)": r"A function \1",
+        r"\S+ (is of type \w+|has e-mail notifications|names a credential|runs elsewhere)\b.*": r"The job \1",
+        r"\S+ creates (?:a|the) job .*only when .*": "Only stored code that no script calls creates the job",
+        r"\S+ creates (?:a|the) job .*here, .*": "The statement that creates the job was not reached",
+    }.items()
+}  # fmt: skip
+
+
+def needs_person(finding: Finding) -> bool:
+    return finding.severity == "error" or finding.code in _PERSON
+
+
+def blockers(findings: Iterable[Finding], missing: Mapping[str, str]) -> list[Finding]:
+    """Those that would remain if the absent objects were there."""
+    found = filter(needs_person, findings)
+    return [each for each in found if not (missing and _FOR_WANT_OF_INPUT.match(each.hint))]
+
+
+def causes_of(findings: Iterable[Finding], missing: Mapping[str, str]) -> dict[str, str]:
+    """One job's, each with its way out."""
+    causes = {}
+    for finding in blockers(findings, missing):
+        message = _WRAPPERS.sub("", finding.message.partition("\n")[0])
+        folded = (match.expand(cause) for pattern, cause in _FOLDS.items() if (match := pattern.fullmatch(message)))
+        cause = next(folded, message).rstrip(".")
+        hint = finding.hint or f"Mend it at {finding.file}:{finding.line}."
+        causes.setdefault(cause[0].upper() + cause[1:], hint)
+    for name, kind in missing.items():
+        hint = "Export it, and add its script to the input" + (", or pass --stub." if kind == "routine" else ".")
+        causes[f"The {kind} {name} is not in the input"] = hint
+    return causes
+
+
+def ranked(jobs: Mapping[str, Mapping[str, str]]) -> list[Cause]:
+    """Given each job's causes."""
+    blocked: defaultdict[str, list[str]] = defaultdict(list)
+    for job, causes in jobs.items():
+        for cause in causes:
+            blocked[cause].append(job)
+    found = (
+        Cause(cause, names, sum(len(jobs[name]) == 1 for name in names), jobs[names[0]][cause])
+        for cause, names in blocked.items()
+    )
+    return sorted(found, key=lambda each: (-len(each.jobs), -each.frees, each.cause))

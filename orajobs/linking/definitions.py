@@ -1,0 +1,247 @@
+"""The calls that create the scheduler's objects as the scripts leave them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import replace
+from datetime import datetime, tzinfo
+from typing import Any
+
+from sqlglot import exp
+
+from orajobs.exports.calls import call
+from orajobs.grammars import nodes
+from orajobs.grammars.expressions import Reference
+from orajobs.grammars.findings import Code, Finding
+from orajobs.grammars.plsql import read_statement
+from orajobs.grammars.source import Source, Span
+from orajobs.linking.discovery import Discovery, Made
+from orajobs.linking.literals import literal
+from orajobs.linking.starts import Opaque
+from orajobs.runtime.scheduler.attributes import EventSpec, defaults
+from orajobs.runtime.scheduler.chains import STEP_ATTRIBUTES, Chain
+from orajobs.runtime.scheduler.job import Job
+from orajobs.runtime.scheduler.legacy import LegacyJob
+from orajobs.runtime.scheduler.objects import Group, JobClass, Schedule, SchedulerObject
+from orajobs.runtime.scheduler.programs import Program
+from orajobs.runtime.scheduler.windows import Window
+from orajobs.runtime.values.nls import Nls
+from orajobs.runtime.values.zones import zone_name
+from orajobs.translator import types
+from orajobs.translator.typed.expressions import Typed
+from orajobs.translator.typed.symbols import Name
+from orajobs.translator.types import Kind, Type
+
+KINDS = (JobClass, Schedule, Window, Group, Program, Chain, Job, LegacyJob)
+"""In the order in which they are created."""
+_DATES = ("start_date", "end_date")
+_TIMING = (*_DATES, "repeat_interval")
+_CREATED_WITH = {
+    "JOB": ("job_type", "job_action", "number_of_arguments", "program_name", "schedule_name", *_TIMING, "job_class",
+            "job_style", "auto_drop", "comments"),
+    "PROGRAM": ("program_type", "program_action", "number_of_arguments", "comments"),
+    "SCHEDULE": (*_TIMING, "comments"),
+    "WINDOW": ("resource_plan", "schedule_name", *_TIMING, "duration", "window_priority", "comments"),
+    "JOB CLASS": ("resource_consumer_group", "service", "logging_level", "log_history", "comments"),
+    "CHAIN": ("rule_set_name", "evaluation_interval", "comments"),
+    "GROUP": ("group_type", "comments"),
+}  # fmt: skip
+_ANYDATA = {Kind.NUMBER: "NUMBER", Kind.DATE: "DATE", Kind.TIMESTAMP: "TIMESTAMP", Kind.ZONED: "TIMESTAMPTZ"}
+_FORMULA = "ORAJOBS_FORMULA_"
+_NEVER = datetime(4000, 1, 1)
+
+
+class Definitions:
+    def __init__(self, discovery: Discovery) -> None:
+        self._discovery = discovery
+        self._server = discovery.server
+        self._formulas: list[exp.Expr] = []
+        self._nls, self._zone = Nls(), self._server.zone
+        self.findings: list[Finding] = []
+        """Those about the object that was written last."""
+
+    def scheduler(self, span: Span) -> list[nodes.Node]:
+        given = self._server.scheduler.attributes
+        unusual = [key for key, value in given.items() if value != self._server.scheduler.initial_attributes[key]]
+        calls = [call("set_scheduler_attribute", literal(key), literal(str(given[key]))) for key in unusual]
+        return [self._block(calls, span)] if calls else []
+
+    def job_class(self, name: Name, span: Span) -> nodes.Node:
+        return self._block([call("create_job_class", self._name(name))], span)
+
+    def statements(self, made: Made) -> list[nodes.Node]:
+        """The last one creates it."""
+        assert made.span
+        self.findings = []
+        calls = list(self._legacy(made) if isinstance(made, LegacyJob) else self._object(made))
+        session: list[nodes.Node] = []
+        if isinstance(made, Job | LegacyJob):
+            zone = made.session_zone if isinstance(made, Job) else self._server.zone
+            session = self.session(made.nls, zone, made.span)
+        return [*session, self._block(calls, made.span)]
+
+    def notifications(self, job: Job) -> list[nodes.Node]:
+        assert job.span
+        calls = [
+            call("add_job_email_notification", self._name(job.name), literal(recipient), events=literal(event), **texts)
+            for (recipient, event), mail in job.notifications.items()
+            for texts in [{key: literal(text) for key, text in mail.items()}]
+        ]
+        return [self._block(calls, job.span)] if calls else []
+
+    def session(self, nls: Nls, zone: tzinfo, span: Span) -> list[nodes.Node]:
+        """A job keeps the language and the zone of the session that creates it."""
+        settings = [] if zone == self._zone else [("TIME_ZONE", zone_name(zone))]
+        self._zone = zone
+        for name in sorted(nls.settings, key=lambda name: name not in ("NLS_LANGUAGE", "NLS_TERRITORY")):
+            if nls[name] and nls[name] != self._nls.settings.get(name):
+                settings.append((name, nls[name]))
+                self._nls = self._nls.altered(name, nls[name])
+        return [nodes.AlterSession(tuple(settings), span=_apart(span))] if settings else []
+
+    def _block(self, calls: list[str], span: Span) -> nodes.Node:
+        source = Source(span.source.file, f"BEGIN {' '.join(calls)} END;", span.line)
+        block, span = read_statement(Span.whole(source), self._server.limits), _apart(span)
+        if not isinstance(block, nodes.Block):
+            return replace(block, span=span)
+        inner = (each for statement in block.body for each in getattr(statement, "body", (statement,)))
+        for statement in inner:
+            references = statement.call.find_all(Reference) if isinstance(statement, nodes.ProcedureCall) else ()
+            for reference in [each for each in references if each.parts[0].startswith(_FORMULA)]:
+                reference.replace(Typed(this=self._formulas[int(reference.parts[0].removeprefix(_FORMULA))].copy()))
+        return replace(block, body=tuple(replace(each, span=span) for each in block.body), span=span)
+
+    def _name(self, name: Name, unowned: str | None = None) -> str:
+        parts = name[1:] if name.owner == (unowned or self._server.settings.user) else name
+        return literal(".".join(part if re.fullmatch(r"[A-Z][A-Z0-9_$#]*", part) else f'"{part}"' for part in parts))
+
+    def _date(self, made: Made, value: datetime, of: Type | None = None) -> str:
+        spans = [*reversed(made.changed_at if isinstance(made, SchedulerObject) else ()), made.span]
+        formula = self._discovery.starts.formula(spans, value)
+        if isinstance(formula, exp.Expr):
+            self._formulas.append(formula)
+            return f"{_FORMULA}{len(self._formulas) - 1}"
+        if formula is Opaque:
+            message = (
+                f"A date of {made.name.name} is computed from the clock in a way that cannot be repeated on loading,"
+                f" so it is fixed at {value.isoformat(' ', 'seconds')}."
+            )
+            hint = "Compute it with assignments and IFs alone, or pass the time of the load with --from."
+            self.findings.append(Code.APPROXIMATION.at(made.span, message, hint))
+        return literal(value.astimezone(self._server.zone).replace(tzinfo=None) if of else value, of)
+
+    def _value(self, made: SchedulerObject, key: str) -> str:
+        value = made.attributes[key]
+        if isinstance(value, Name):
+            found = self._server.scheduler.catalog.get(value, SchedulerObject)
+            return self._name(found.name if found else value, "SYS" if key == "job_class" else None)
+        return self._date(made, value) if isinstance(value, datetime) else literal(value)
+
+    def _object(self, made: SchedulerObject) -> Iterator[str]:
+        kind, usual = made.kind, defaults(made.kind)
+        name = self._name(made.name, "SYS" if made.in_sys or isinstance(made, Group) else None)
+        unusual = [key for key, value in made.attributes.items() if value != usual[key] and key != "event_spec"]
+        if "restartable" in unusual:
+            unusual = [key for key in unusual if not key.startswith("restart_on")]
+        given = {key: self._value(made, key) for key in _CREATED_WITH[kind] if key in unusual}
+        event: EventSpec | None = made.attributes.get("event_spec")
+        given |= self._event(event) if event else {}
+        if kind in ("SCHEDULE", "WINDOW") and not (event or "schedule_name" in given):
+            given.setdefault("repeat_interval", "NULL")
+        if isinstance(made, Window):
+            given.setdefault("resource_plan", "NULL")
+        elif isinstance(made, JobClass):
+            given["logging_level"] = self._value(made, "logging_level")
+        elif isinstance(made, Group):
+            given["member"] = literal(", ".join(self._name(each, "SYS")[1:-1] for each in made.members) or None)
+        later = [key for key in unusual if key not in given]
+        if kind == "JOB" and "program_name" not in given and "job_style" in given:
+            del given["job_style"]
+        parts = [call("set_attribute", self._name(made.name), literal(key), self._value(made, key)) for key in later]
+        parts += self._parts(made, self._name(made.name))
+        is_enabled_at_once = made.enabled and not parts and kind in ("JOB", "PROGRAM")
+        routine = (
+            "create_event_schedule" if event and kind == "SCHEDULE" else f"create_{kind.lower().replace(' ', '_')}"
+        )
+        yield call(routine, name, **given, enabled="TRUE" if is_enabled_at_once else None)
+        yield from parts
+        if isinstance(made, Window | Group):
+            yield from [] if made.enabled else [call("disable", self._name(made.name), force="TRUE")]
+        elif made.enabled and not is_enabled_at_once:
+            yield call("enable", name)
+
+    def _event(self, event: EventSpec) -> dict[str, str]:
+        queue = self._name(event.queue)
+        spec = f"{queue[:-1]},{event.agent}'" if event.agent else queue
+        return {"event_condition": literal(event.condition), "queue_spec": spec}
+
+    def _parts(self, made: SchedulerObject, name: str) -> Iterator[str]:
+        if isinstance(made, Job):
+            for position, (of, value) in sorted(made.arguments.items()):
+                routine = "set_job_anydata_value" if of.kind in _ANYDATA else "set_job_argument_value"
+                yield call(routine, name, argument_position=str(position), argument_value=_argument(of, value))
+        elif isinstance(made, Program):
+            for position, argument in sorted(made.arguments.items()):
+                label = argument.name and _word(argument.name)
+                if argument.metadata:
+                    yield call("define_metadata_argument", name, literal(argument.metadata), str(position), label)
+                    continue
+                is_any = argument.default and argument.default[0].kind in _ANYDATA
+                routine = "define_anydata_argument" if is_any else "define_program_argument"
+                default = argument.default and _argument(*argument.default)
+                yield call(routine, name, str(position), label, literal(argument.type), default_value=default)
+        elif isinstance(made, Chain):
+            yield from self._chain(made, name)
+
+    def _chain(self, chain: Chain, name: str) -> Iterator[str]:
+        for step_name, step in chain.steps.items():
+            label = _word(step_name)
+            if step.program:
+                yield call("define_chain_step", name, label, self._name(step.program))
+            elif step.event:
+                yield call("define_chain_event_step", name, label, **self._event(step.event))
+            elif step.event_schedule:
+                yield call("define_chain_event_step", name, label, event_schedule_name=self._name(step.event_schedule))
+            for key, value in step.attributes.items():
+                if value != STEP_ATTRIBUTES[key]:
+                    yield call("alter_chain", name, label, literal(key), literal(value))
+        for label, rule in chain.rules.items():
+            texts = map(literal, (rule.condition_text, rule.action_text))
+            given = None if label.startswith("SCHED_RULE$") else _word(label)
+            yield call(
+                "define_chain_rule", name, *texts, rule_name=given, comments=rule.comments and literal(rule.comments)
+            )
+
+    def _legacy(self, job: LegacyJob) -> Iterator[str]:
+        row, starts = job.row, self._discovery.starts
+        if row.next_date is None:
+            date = literal(_NEVER, types.DATE)
+        elif starts.was_given(job.span, row.next_date) or row.next_date != self._server.clock.now:
+            date = self._date(job, row.next_date, types.DATE)
+        else:
+            date = "SYSDATE"
+        given = {"what": literal(row.what), "next_date": date, "interval": literal(row.interval or "null")}
+        if self._server.settings.profile == "o2":
+            broken = " dbms_job.broken(job, TRUE);" * row.broken
+            yield f"DECLARE job NUMBER; BEGIN {call('dbms_job.submit', 'job', **given)}{broken} END;"
+        else:
+            users = {"luser": literal(job.name.owner), "puser": literal(job.name.owner), "cuser": literal(job.schema)}
+            unused = {"nlsenv": "NULL", "env": "NULL"}
+            yield call("dbms_ijob.submit", job=str(job.number), **given, broken=literal(row.broken), **users, **unused)
+        yield "COMMIT;"
+
+
+def _word(name: str) -> str:
+    return literal(name if re.fullmatch(r"[A-Z][A-Z0-9_$#]*", name) else f'"{name}"')
+
+
+def _argument(of: Type, value: Any) -> str:
+    text = literal(value, of)
+    return f"SYS.ANYDATA.CONVERT{_ANYDATA[of.kind]}({text})" if of.kind in _ANYDATA else text
+
+
+def _apart(span: Span) -> Span:
+    """The same place, but equal to no other span, since one statement may make many jobs."""
+    return Span(copy(span.source), span.start, span.end)

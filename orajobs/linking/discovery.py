@@ -1,0 +1,226 @@
+"""Runs the statements that make scheduler objects, on a server that fetches whatever they name."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from importlib.resources import files
+
+from orajobs.grammars import nodes
+from orajobs.grammars.errors import OracleError
+from orajobs.grammars.findings import Code, Finding, Findings, Refusal
+from orajobs.grammars.heads import Head
+from orajobs.grammars.source import Source, Span
+from orajobs.linking.lenience import Lenience, Skip
+from orajobs.linking.rows import Rows
+from orajobs.linking.starts import Starts
+from orajobs.runtime.budget import Overruns
+from orajobs.runtime.scheduler.legacy import LegacyJob
+from orajobs.runtime.scheduler.objects import SchedulerObject
+from orajobs.runtime.server import Server
+from orajobs.runtime.session import Session
+from orajobs.runtime.settings import Settings
+from orajobs.translator.analysis.order import install_order
+from orajobs.translator.analysis.spelled import Speller
+from orajobs.translator.analysis.usage import Tracer
+from orajobs.translator.linking.index import JOB_CALL, REMOVING_CALL, Context, Entry
+from orajobs.translator.linking.library import Library
+from orajobs.translator.linking.scripted import Scripted
+from orajobs.translator.typed import statements as st
+from orajobs.translator.typed.symbols import Name
+
+SUPPLIED = "<Oracle>"
+_NAMES_SUPPLIED = re.compile(r"(?:DAY|WEEKNIGHT|WEEKEND|MAINTENANCE)_WINDOW|ORA\$AT_WGRP", re.IGNORECASE)
+
+Made = SchedulerObject | LegacyJob
+
+
+@dataclass(frozen=True, slots=True)
+class Setback:
+    """Something that a statement could not do."""
+
+    finding: Finding
+    missing: dict[str, str] = field(default_factory=dict)
+    matters: bool = True
+    """What follows may depend on it."""
+
+
+@dataclass(eq=False)
+class Outcome:
+    """What came of one top-level statement."""
+
+    entry: Entry
+    code: list[Span]
+    """The stored code that it can reach."""
+    setbacks: list[tuple[Span, Setback]] = field(default_factory=list)
+
+
+class Discovery:
+    def __init__(self, library: Library, settings: Settings, progress: Callable[[float], None]) -> None:
+        self.findings = Findings()
+        """All that running the statements finds. Only some of it concerns a job."""
+        unmoved = {"outages": (), "failing": frozenset(), "durations": {}, "overruns": Overruns()}
+        modes = dict.fromkeys(("discovering", "no_bodies", "assume_existing"), True)
+        self.server = server = Server(replace(settings, **modes, **unmoved), self.findings, library)  # type: ignore[arg-type]
+        library.units = server.analyzer.units
+        library.units.future = library
+        self.library = library
+        self.scripted = Scripted(library)
+        self.speller = Speller(server.analyzer)
+        self.starts = Starts(server)
+        self.lenience = Lenience(self.starts)
+        self.rows = Rows(server, library, self.scripted, self.speller)
+        self.outcomes: list[Outcome] = []
+        self.origins: dict[Made, Entry] = {}
+        self.doubts: dict[Made, Setback] = {}
+        """The objects that may not be as they would on Oracle."""
+        self.remarks: defaultdict[Name, list[Finding]] = defaultdict(list)
+        self._progress = progress
+        self._entry: Entry | None = None
+        self._session = server.open_session(settings.user)
+        server.interpreter.watch(self.lenience.around)
+        server.scheduler.closed = True
+        server.scheduler.catalog.before_creating = self._make_room
+        server.scheduler.on_made = self._made
+
+    def do(self, work: Callable[[], object]) -> None:
+        self.server.scheduler.run_until_done(self.server.clock.spawn(work))
+
+    def run(self) -> None:
+        statements = self.scripted.job_statements
+        for entry in statements:
+            self.library.expect(entry.code)
+        if any(_NAMES_SUPPLIED.search(each.span.written) for each in (*statements, *self.scripted.stored)):
+            self._run_statement(_supplied())
+        wanted = set(statements)
+        by_script: defaultdict[str, dict[Entry, None]] = defaultdict(dict)
+        scripts = {entry.script for entry in statements}
+        for entry in sorted((*self.library.index.entries, *statements), key=lambda entry: entry.position):
+            if entry.script in scripts and (entry in wanted or _is_about_session(entry)):
+                by_script[entry.script][entry] = None
+        order = self._order({path: [each for each in entries if each in wanted] for path, entries in by_script.items()})
+        for done, path in enumerate(order):
+            self._progress(done / len(order))
+            for entry in by_script[path]:
+                self._run_statement(entry) if entry in wanted else self._keep_session(entry)
+        self.server.scheduler.before_exit_commit(self._session)
+        self._session.commit()
+
+    def _order(self, statements: dict[str, list[Entry]]) -> list[str]:
+        """Old copies and tests come first, so that the others win. A program comes before the jobs that name it."""
+        paths = sorted(statements, key=lambda path: not all(each.role.is_aside for each in statements[path]))
+        scripts = [nodes.Script(path, tuple(map(self.library.reader.node, statements[path]))) for path in paths]
+        return [script.path for script in install_order(scripts)]
+
+    def _keep_session(self, entry: Entry) -> None:
+        if isinstance(entry.node, nodes.HostVariable):
+            self.server.analyzer.statement(entry.node, entry.context.schema)
+        elif entry.head.verb == "ROLLBACK":
+            self._session.rollback()
+        else:
+            self._session.commit()
+
+    def _run_statement(self, entry: Entry) -> None:
+        server, lenience = self.server, self.lenience
+        statement = server.analyzer.statement(self.library.reader.node(entry), entry.context.schema)
+        tracer = Tracer(server.analyzer, self.speller, follows_jobs=False)
+        tracer.statement(statement, entry.context.schema)
+        usage = tracer.finish()
+        self.rows.fill(usage.relations)
+        outcome = Outcome(entry, [entry.span, *usage.code])
+        self.outcomes.append(outcome)
+        is_bare = isinstance(statement, st.Block) and not statement.handlers
+        lenience.outermost = frozenset(statement.body if isinstance(statement, st.Block) and is_bare else ())
+        self._entry, lenience.skips, lenience.is_on = entry, [], True
+        session, made = self._enter(entry.context), len(self.origins)
+        try:
+            server.interpreter.execute(session, statement)
+        except (OracleError, Refusal) as error:
+            skip = Skip(error.finding(session.span), statement, entry.span, True)
+            lenience.skips.append(skip)
+            # The statements that would have enabled it, or set its attributes, may be among those that never ran.
+            for last in list(self.origins)[made:][-1:]:
+                if not getattr(last, "enabled", True):
+                    self.doubts.setdefault(last, self._setback(skip))
+        finally:
+            lenience.is_on = False
+        outcome.setbacks = [(skip.span, self._setback(skip)) for skip in lenience.skips]
+
+    def setbacks_of(self, made: Made) -> list[Setback]:
+        """The failures of calls on an object, and of statements that had yet to come to one."""
+        if isinstance(made, LegacyJob):
+            return []
+        found, name = [], re.compile(rf"""['".]{re.escape(made.name.name)}['"]""", re.IGNORECASE)
+        for outcome in (each for each in self.outcomes if each.setbacks):
+            for span, setback in outcome.setbacks:
+                calls = JOB_CALL.findall(span.written)
+                is_about = span in made.changed_at or name.search(span.written)
+                if setback.finding.message.startswith("ORA-27477") and name.search(setback.finding.message):
+                    found.append(Setback(_kept_first(made, setback.finding)))
+                elif is_about and not all(map(REMOVING_CALL.fullmatch, calls)) and self.origins.get(made) is not None:
+                    is_before = outcome.entry.position < self.origins[made].position or span.holds(made.span or span)
+                    found += [] if is_before else [setback]
+        return found
+
+    def _enter(self, context: Context) -> Session:
+        old = self._session
+        if context.user != old.user:
+            old.commit()
+            self._session = self.server.open_session(context.user)
+            self._session.host_variables = old.host_variables
+        return self.rows.within(self._session, context)
+
+    def _setback(self, skip: Skip) -> Setback:
+        if not skip.finding.hint.startswith("Add the"):
+            return Setback(skip.finding, matters=skip.matters)
+        assert self._entry
+        statement = skip.statement
+        tracer = Tracer(self.server.analyzer, self.speller, follows_jobs=False)
+        tracer.statement(statement.rows if isinstance(statement, st.ForRows) else statement, self._entry.context.schema)
+        missing = tracer.finish().missing
+        unknown = re.fullmatch(r"The rows of (.*) are unknown\.", skip.finding.message)
+        return Setback(skip.finding, missing | ({unknown[1]: "table"} if unknown else {}), skip.matters)
+
+    def _made(self, made: Made) -> None:
+        if self._entry:
+            self.origins[made] = self._entry
+            if skip := next((each for each in self.lenience.skips if each.matters), None):
+                self.doubts[made] = self._setback(skip)
+
+    def _make_room(self, name: Name) -> None:
+        """Of two files that make one object, the later wins. Within one file, Oracle's own error stands."""
+        catalog, entry = self.server.scheduler.catalog, self._entry
+        old = catalog.objects.get(name)
+        origin = self.origins.get(old) if old else None
+        if old and origin and entry and origin.file != entry.file:
+            del catalog.objects[name]
+            if origin.file != SUPPLIED and origin.code.split() != entry.code.split():
+                place, own = (old.span or origin.span).place, (self._session.span or entry.span).place
+                message = (
+                    f"The {old.kind.lower()} {name} is also created at {place}."
+                    f" The definition at {own} wins, because it is read last."
+                )
+                hint = "If the server has the other, leave this file out of the input."
+                if place != own:
+                    self.remarks[name].append(Code.REDEFINED.at(self._session.span, message, hint))
+
+
+def _kept_first(made: SchedulerObject, failure: Finding) -> Finding:
+    message = (
+        f"The {made.kind.lower()} {made.name} is created again at {failure.file}:{failure.line}."
+        f" The definition at {made.span and made.span.place} wins, because Oracle rejects the second."
+    )
+    return Code.REDEFINED.at(made.span, message, "Drop it before it is created again.")
+
+
+def _is_about_session(entry: Entry) -> bool:
+    ends_transaction = entry.head.verb in ("COMMIT", "ROLLBACK", "CREATE", "ALTER", "DROP")
+    return (ends_transaction and not entry.is_quoted) or isinstance(entry.node, nodes.HostVariable)
+
+
+def _supplied() -> Entry:
+    text = files(__package__).joinpath("supplied.sql").read_text(encoding="utf-8")
+    span = Span(Source(SUPPLIED, text), text.index("DECLARE"), len(text))
+    return Entry(nodes.Unparsed("statement", span=span), Head("BLOCK"), Context("SYS", "SYS"), SUPPLIED)

@@ -1,0 +1,150 @@
+"""What a job reaches besides what its code names: the other ends of foreign keys, and what computed names may mean."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from orajobs.grammars.findings import Code, Finding
+from orajobs.grammars.heads import paths_in
+from orajobs.inspection.needs import Needs, needs_of, take_part
+from orajobs.linking.discovery import Discovery
+from orajobs.runtime.scheduler.job import Job
+from orajobs.runtime.scheduler.objects import SchedulerObject
+from orajobs.runtime.scheduler.results import JobSummary
+from orajobs.translator.analysis.usage import Tracer, Usage
+from orajobs.translator.typed.schema import Constraint, Synonym, Table, Unit
+from orajobs.translator.typed.symbols import Name
+
+_LONGEST_NAMING = 4000
+_COMPUTED = "A name here is computed at run time, so the job may reach more than was linked."
+
+
+class Reach:
+    def __init__(self, discovery: Discovery) -> None:
+        self._discovery = discovery
+        self._library = discovery.library
+        self._keys: dict[Name, tuple[list[Constraint], list[Finding]]] = {}
+        self._named: dict[Name, set[str]] = {}
+
+    def of(self, job: JobSummary, is_installed: bool) -> Needs:
+        server = self._discovery.server
+        tracer = Tracer(server.analyzer, self._discovery.speller)
+        needs, size = needs_of(job, server, tracer), -1
+        usage = needs.usage
+        while is_installed and size < (size := len(usage.relations) + len(usage.code) + len(needs.parts)):
+            self._related(usage, tracer)
+            self._scheduled(needs, tracer)
+            if usage.computed:
+                self._guessed(job, usage, tracer)
+            tracer.finish()
+        self._describe(needs)
+        return needs
+
+    def foreign_keys(self, name: Name) -> tuple[list[Constraint], list[Finding]]:
+        """Those of a table that can be kept, and why the others cannot."""
+        if name not in self._keys:
+            self._keys[name] = kept, findings = list[Constraint](), list[Finding]()
+            shape = self._library.fetched_table(name)
+            for key in shape.table.constraints if shape else ():
+                if shape and key.parent and key.enabled:
+                    resolved = self._resolved(key, key.parent, shape.table)
+                    if isinstance(resolved, Constraint):
+                        kept.append(resolved)
+                    else:
+                        message = f"The foreign key from {name} to {key.parent} is left out, because {resolved}."
+                        span = self._library.fetched["", name].history.definition.span
+                        findings.append(Code.LEFT_OUT.at(span, message, "Add or mend the parent's definition."))
+        return self._keys[name]
+
+    def _resolved(self, key: Constraint, name: Name, child: Table) -> Constraint | str:
+        found = self._library.get(name) or self._library.get(Name("PUBLIC", name.name))
+        name = found.target if isinstance(found, Synonym) else name
+        shape = self._library.fetched_table(name)
+        if not (shape and shape.table.columns) or shape.table.materializes:
+            return (
+                f"{name.name} {'was refused' if ('', name) in self._library.refused else 'is not a table of the input'}"
+            )
+        unique = [each for each in shape.table.constraints if each.kind in ("PRIMARY KEY", "UNIQUE") and each.enabled]
+        primary = next((each.columns for each in unique if each.kind == "PRIMARY KEY"), ())
+        columns = tuple(shape.renamed.get(each) or each for each in key.parent_columns) or primary
+        if len(columns) != len(key.columns) or not any(set(each.columns) == set(columns) for each in unique):
+            return f"{name.name} has no such key"
+        kinds = [{column.name: column.type.kind for column in table.columns} for table in (child, shape.table)]
+        if any(kinds[0][ours] is not kinds[1][theirs] for ours, theirs in zip(key.columns, columns, strict=True)):
+            return "the types of their columns differ"
+        return replace(key, parent=name, parent_columns=columns)
+
+    def _related(self, usage: Usage, tracer: Tracer) -> None:
+        """New rows need their parents. Rows that go may take their children with them, or be held by them."""
+        for name, events in list(usage.written.items()):
+            for key in self.foreign_keys(name)[0] if events & {"INSERT", "UPDATE"} else ():
+                if key.parent and (parent := self._library.get(key.parent)):
+                    tracer.object(parent)
+            for child in self._library.index.children.get(name.name, ()) if events - {"INSERT"} else ():
+                for key in self.foreign_keys(child)[0]:
+                    if key.parent == name and (table := self._library.get(child)):
+                        follows = key.on_delete and "DELETE" in events
+                        tracer.object(table, ["DELETE" if key.on_delete == "CASCADE" else "UPDATE"] if follows else [])
+
+    def _scheduled(self, needs: Needs, tracer: Tracer) -> None:
+        """The programs, schedules and chains that its code names, and the jobs that it runs."""
+        catalog, usage = self._discovery.server.scheduler.catalog, needs.usage
+        if not any(name.startswith("DBMS_SCHEDULER.") for name in usage.calls):
+            return
+        words = {path[-1] for text in usage.literals for path in paths_in(text[:_LONGEST_NAMING])}
+        for part in catalog.all(SchedulerObject):
+            if part.name.name.upper() in words and not isinstance(part, Job):
+                take_part(part, needs, catalog, tracer)
+        known = {name.name.upper() for name in catalog.objects}
+        for written in usage.scheduled:
+            for name in (each.replace('"', "").strip().upper() for each in written.split(",")):
+                if name.rpartition(".")[2] not in known:
+                    usage.missing[name] = "scheduler object"
+
+    def _guessed(self, job: JobSummary, usage: Usage, tracer: Tracer) -> None:
+        """A computed name most likely is one that the job's text or its tables' rows hold, or has the right shape."""
+        self._discovery.rows.fill(usage.relations)
+        texts = [*usage.literals, *(value[1] for value in job.arguments if value and isinstance(value[1], str))]
+        words = {word for text in texts for path in paths_in(text[:_LONGEST_NAMING]) for word in path}
+        words.update(*map(self._named_in, list(usage.relations)))
+        index = self._library.index
+        shapes = [re.compile(pattern) for _, pattern in usage.computed if re.search(r"\w", pattern)]
+        words.update(name for name in index.named for shape in shapes if shape.fullmatch(name))
+        for word in sorted(words & index.named.keys()):
+            for _, name in index.named[word]:
+                history = self._library.history(("", name))
+                if history and history.definition.head.kind not in ("PACKAGE", "TYPE"):
+                    found = self._library.get(name)
+                    found = self._library.get(found.target) if isinstance(found, Synonym) else found
+                    if found and not (isinstance(found, Unit) and found.kind == "PACKAGE"):
+                        tracer.object(found, ["INSERT", "UPDATE", "DELETE"])
+
+    def _named_in(self, name: Name) -> set[str]:
+        if name not in self._named:
+            table = self._library.get(name)
+            rows = self._discovery.rows.of(name) if isinstance(table, Table) else ()
+            texts = {value for row in rows for value in row if isinstance(value, str)}
+            self._named[name] = {word for text in texts for path in paths_in(text[:_LONGEST_NAMING]) for word in path}
+        return self._named[name]
+
+    def _describe(self, needs: Needs) -> None:
+        usage = needs.usage
+        keys = [*(("", name) for name in (*usage.relations, *usage.sequences)), *usage.units]
+        keys += [("PACKAGE BODY", name) for kind, name in usage.units if not kind]
+        for key in keys:
+            if fetched := self._library.fetched.get(key):
+                usage.missing.update(fetched.missing)
+                needs.findings.update((each, None) for each in fetched.findings if each not in usage.dormant)
+                if key not in usage.units and not key[0]:
+                    needs.places[fetched.history.definition.span] = None
+        for name, events in usage.written.items():
+            needs.findings.update(dict.fromkeys(self.foreign_keys(name)[1] if events & {"INSERT", "UPDATE"} else ()))
+        needs.findings.update(dict.fromkeys(self._computed(usage)))
+
+    def _computed(self, usage: Usage) -> Iterator[Finding]:
+        hint = "Whatever the job's text and its tables' rows name is linked. Check that the target has the rest."
+        return (
+            Code.COMPUTED_NAME.at(span, _COMPUTED, hint) for span in dict.fromkeys(span for span, _ in usage.computed)
+        )

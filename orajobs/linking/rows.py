@@ -1,0 +1,186 @@
+"""The rows that the scripts put in a table. Their statements are run here, so that the output holds only the result."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+
+from sqlglot import exp
+
+from orajobs.grammars import nodes
+from orajobs.grammars.errors import OracleError
+from orajobs.grammars.findings import Code, Finding, Refusal
+from orajobs.runtime.interpreter.frame import Row
+from orajobs.runtime.server import Server
+from orajobs.runtime.session import Session
+from orajobs.runtime.values.nls import Nls
+from orajobs.translator.analysis.spelled import Speller
+from orajobs.translator.analysis.usage import Tracer, Usage
+from orajobs.translator.linking.index import Context, Entry
+from orajobs.translator.linking.library import Library
+from orajobs.translator.linking.scripted import Scripted
+from orajobs.translator.linking.shapes import Shape
+from orajobs.translator.typed import schema
+from orajobs.translator.typed.schema import Table
+from orajobs.translator.typed.statements import Statement
+from orajobs.translator.typed.symbols import Name
+
+
+class Rows:
+    def __init__(self, server: Server, library: Library, scripted: Scripted, speller: Speller) -> None:
+        self._server = server
+        self._library = library
+        self._scripted = scripted
+        self._speller = speller
+        self._session = server.open_session(server.settings.user, job="rows")
+        self._seeds: dict[Name, list[Entry]] = {}
+        self.done: set[Entry] = set()
+        self._started: set[Name] = set()
+        self._size = 0
+        self._nls = Nls()
+        self.failures: defaultdict[Name, list[Finding]] = defaultdict(list)
+
+    def of(self, table: Name) -> list[Row]:
+        return self._server.database.rows(table, self._session)
+
+    def within(self, session: Session, context: Context) -> Session:
+        """Gives a session the schema and the settings that a statement's script has by then."""
+        session.schema, session.nls, session.zone = context.schema, self._nls, self._server.zone
+        for name, value in context.settings:
+            with suppress(OracleError, Refusal):
+                session.alter(name, value)
+        session.schema = context.schema
+        return session
+
+    def fill(self, tables: Iterable[Name]) -> None:
+        self._start_counters()
+        seeds = {entry: None for name in list(tables) for entry in self._seeds_of(name) if entry not in self.done}
+        for entry in seeds:
+            if entry.head.verb == "BLOCK":
+                self._library.expect(entry.code)
+        for entry in sorted(seeds, key=lambda entry: entry.position):
+            self._run(entry)
+
+    def _seeds_of(self, name: Name) -> list[Entry]:
+        if name not in self._seeds:
+            table, fetched = self._library.get(name), self._library.fetched.get(("", name))
+            seeds = self._seeds[name] = []
+            if isinstance(table, Table) and fetched and not table.temporary:
+                definition, _, since, _ = fetched.history
+                seeds += [definition] if fetched.rows else []
+                first_file: dict[str, str] = {}
+                for entry in self._scripted.writers(name.name):
+                    is_elsewhere = entry.head.name and self._library.get(entry.name) not in (None, table)
+                    is_aside = entry.role.is_aside and not definition.role.is_aside
+                    # Two copies of one file do not make twice the rows.
+                    is_copy = first_file.setdefault(entry.span.written, entry.file) != entry.file
+                    if entry.position > since and not (is_elsewhere or is_aside or is_copy):
+                        seeds.append(entry)
+        return self._seeds[name]
+
+    def _start_counters(self) -> None:
+        if self._size != self._library.size:
+            self._size = self._library.size
+            for found in list(self._library.objects()):
+                if isinstance(found, Table | schema.Sequence) and found.name not in self._started:
+                    self._started.add(found.name)
+                    if ("", found.name) in self._library.fetched:
+                        self._apply(schema.Create(found, span=self._library.fetched["", found.name].history[0].span))
+
+    def _apply(self, create: schema.Create) -> None:
+        with suppress(Refusal):
+            self._server.database.apply(create, self._session)
+
+    def _run(self, entry: Entry) -> None:
+        if entry in self.done:
+            return
+        self.done.add(entry)
+        statement = self._statement(entry)
+        tracer = Tracer(self._server.analyzer, self._speller, follows_jobs=False)
+        tracer.statement(
+            statement.rows if isinstance(statement, schema.Create) and statement.rows else statement,
+            entry.context.schema,
+        )
+        usage = tracer.finish()
+        self._run_earlier(entry, usage)
+        self._start_counters()
+        session = self.within(self._session, entry.context)
+        session.user = entry.context.user
+        later = tuple(name for name in self._triggers(usage) if self._comes_later(name, entry))
+        try:
+            self._switch(later, False, entry)
+            if absent := [name for name, kind in usage.missing.items() if kind == "routine"]:
+                raise Refusal(f"{absent[0]} is not in the input.", "Add the script that creates it.")
+            if isinstance(statement, schema.Create):
+                self._server.database.apply(statement, session)
+            else:
+                self._server.interpreter.execute(session, statement)
+        except (OracleError, Refusal) as error:
+            why = error.finding(entry.span)
+            names = entry.written | ({entry.name.name} if entry.head.name else {name.name for name in usage.written})
+            for name in (name for name in self._seeds if name.name in names):
+                message = f"The rows that this statement puts in {name} are left out: {why.message}"
+                self.failures[name].append(Code.LEFT_OUT.at(entry.span, message, why.hint))
+        finally:
+            self._switch(later, True, entry)
+            session.commit()
+
+    def _run_earlier(self, entry: Entry, usage: Usage) -> None:
+        """Rows that it reads come first, also from a later file, unless the files are numbered steps."""
+        for name in usage.relations:
+            is_read = usage.written.get(name) != {"INSERT"}
+            if is_read or not (entry.head.name and entry.name.name == name.name):
+                for seed in self._seeds_of(name):
+                    is_unordered = seed.script != entry.script and not (seed.role.is_step and entry.role.is_step)
+                    adds = seed.head.kind not in ("UPDATE", "DELETE", "TRUNCATE")
+                    if seed.position < entry.position or (is_read and is_unordered and adds):
+                        self._run(seed)
+
+    def _triggers(self, usage: Usage) -> list[Name]:
+        return [name for kind, name in usage.units if kind == "TRIGGER"]
+
+    def _comes_later(self, trigger: Name, entry: Entry) -> bool:
+        fetched = self._library.fetched.get(("TRIGGER", trigger))
+        created = fetched and fetched.history.definition
+        is_ordered = created and (created.script == entry.script or (created.role.is_step and entry.role.is_step))
+        first = min(each.position for each in self._library.index.history["TRIGGER", trigger]) if fetched else 0
+        return bool(is_ordered and first > entry.position)
+
+    def _switch(self, triggers: tuple[Name, ...], enabled: bool, entry: Entry) -> None:
+        if triggers:
+            self._library.apply(schema.SwitchTriggers(triggers, enabled, span=entry.span))
+
+    def _statement(self, entry: Entry) -> Statement:
+        if entry.head.verb in ("CREATE", "RENAME"):
+            name = entry.qualified(entry.head.other or entry.head.name)
+            table = self._library.get(name)
+            assert isinstance(table, Table)
+            return schema.Create(table, self._library.fetched["", name].rows, span=entry.span)
+        node = self._library.reader.node(entry)
+        if entry.head.name and (shape := self._library.fetched_table(entry.name)):
+            node = _for_final_shape(node, shape, entry.position)
+        return self._server.analyzer.statement(node, entry.context.schema)
+
+
+def _for_final_shape(node: nodes.Node, shape: Shape, position: int) -> nodes.Node:
+    """An INSERT ... VALUES that was written for the columns that its table had then."""
+    if not (isinstance(node, nodes.Sql) and isinstance(node.tree, exp.Insert) and shape.stages[1:]):
+        return node
+    tree = node.tree.copy()
+    rows = tree.expression.expressions if isinstance(tree.expression, exp.Values) else []
+    if len(rows) != 1:
+        return node
+    values, is_listed = rows[0].expressions, isinstance(tree.this, exp.Schema)
+    if is_listed:
+        names = [shape.renamed.get(each.name, each.name) for each in tree.this.expressions]
+    else:
+        fitting = [(at, names) for at, names in shape.stages if len(names) == len(values)]
+        names = next((names for at, names in reversed(fitting) if at < position), fitting[-1][1] if fitting else [])
+    if len(names) != len(values):
+        return node
+    rows[0].set("expressions", [value for name, value in zip(names, values, strict=True) if name])
+    listed = [exp.Identifier(this=name) for name in names if name]
+    tree.set("this", exp.Schema(this=tree.this.this if is_listed else tree.this, expressions=listed))
+    return replace(node, tree=tree)

@@ -1,0 +1,123 @@
+"""The jobs that the input would make in other circumstances: in stored code, after a failure, or under a condition."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from orajobs.grammars.errors import OracleError
+from orajobs.grammars.findings import Code, Refusal
+from orajobs.linking.discovery import Discovery, Setback
+from orajobs.results import Site
+from orajobs.runtime.calendar import Calendar, is_calendar
+from orajobs.runtime.scheduler.attributes import JOB_TYPES
+from orajobs.runtime.scheduler.results import JobSummary
+from orajobs.translator.linking.sites import UNKNOWN, JobSite, Sites
+
+NOT_CREATED = "NOT CREATED"
+
+
+class Unmade(NamedTuple):
+    job: JobSummary
+    site: Site
+    why: list[Setback]
+    is_known: bool
+    """Whether all of its action is known."""
+
+
+def unmade_jobs(discovery: Discovery, made: list[JobSummary]) -> Iterator[Unmade]:
+    index, scripted = discovery.library.index, discovery.scripted
+    prose = [each for each in index.entries if getattr(each.node, "form", "") == "prose"]
+    blocks = [each for each in index.scripted if each.head.verb == "BLOCK"]
+    refreshes = sorted(set(scripted.job_statements).difference(blocks), key=lambda each: each.position)
+    names = Counter(job.name.upper() for job in made)
+    actions = {_plain(job.action) for job in made if job.number is not None}
+    by_source = defaultdict(list)
+    for job in made:
+        by_source[job.span and job.span.source].append(job)
+    seen = set()
+    for site in Sites([*blocks, *refreshes, *scripted.stored, *prose]).all():
+        job = _summary(site, discovery)
+        written = site.argument("JOB_NAME", "NEW_JOB", "NAME")
+        here = [each for each in by_source[site.span.source] if each.span and each.span.holds(site.span)]
+        here += [each for each in by_source[site.entry.span.source] if site.entry.span.holds(each.span)] * (
+            "'" in site.span.written[:3]
+        )
+        shape = re.compile(".*".join(map(re.escape, UNKNOWN.split(_name(written or "")[1]))) or ".*", re.IGNORECASE)
+        action = site.argument("WHAT")
+        if written and not UNKNOWN.search(written):
+            exists = names[job.name.upper()] > 0
+        elif action and not UNKNOWN.search(action):
+            exists = _plain(action) in actions
+        else:
+            exists = any(shape.fullmatch(each.name) for each in here)
+        identity = job.owner, job.name, site.span if not written or UNKNOWN.search(written) else None, action
+        if not exists and identity not in seen:
+            seen.add(identity)
+            names[job.name.upper()] += not written or bool(UNKNOWN.search(written))
+            if names[job.name.upper()] > 1:
+                job = replace(job, name=f"{job.name} ({names[job.name.upper()]})")
+            place = Site(site.call, site.routine, site.span.source.file, site.span.line)
+            is_known = not UNKNOWN.search(site.argument("JOB_ACTION", "WHAT") or "")
+            yield Unmade(job, place, _why(site, job, discovery), is_known)
+
+
+def _plain(action: str | None) -> str:
+    return "".join((action or "").upper().split())
+
+
+def _name(written: str) -> tuple[str | None, str]:
+    *owner, name = (part.strip('"') if '"' in part else part.upper() for part in written.strip().split("."))
+    return owner[-1] if owner and not UNKNOWN.search(owner[-1]) else None, name
+
+
+def _shown(text: str | None) -> str | None:
+    return text and text.replace("‹", "<").replace("›", ">")
+
+
+def _summary(site: JobSite, discovery: Discovery) -> JobSummary:
+    entry, settings = site.entry, discovery.server.settings
+    is_legacy = "JOB." in site.call
+    unnamed = f"DBMS_JOB$_‹{site.routine or f'line {site.span.line}'}›" if is_legacy else "‹…›"
+    owner, name = _name(written) if (written := site.argument("JOB_NAME", "NEW_JOB", "NAME")) else (None, unnamed)
+    kind = "PLSQL_BLOCK" if is_legacy else (site.argument("JOB_TYPE") or "").upper()
+    interval = site.argument("REPEAT_INTERVAL", "INTERVAL")
+    interval = None if (interval or "").upper() == "NULL" else interval
+    calendar = None
+    if interval and not is_legacy and not UNKNOWN.search(interval) and is_calendar(interval):
+        with suppress(OracleError, Refusal):
+            calendar = Calendar(interval, settings.start.astimezone(settings.zone))
+    return JobSummary(
+        owner=owner or (entry.name.owner if entry.head.verb == "CREATE" else entry.context.schema),
+        name=_shown(name) or "",
+        state=NOT_CREATED,
+        enabled=False,
+        next_run=None,
+        span=site.span,
+        job_type=kind if kind in JOB_TYPES else None,
+        action=_shown(site.argument("JOB_ACTION", "WHAT")) if kind in JOB_TYPES else None,
+        schedule_type="CALENDAR" if calendar else "UNKNOWN",
+        start_date=None,
+        repeat_interval=_shown(interval),
+        calendar=calendar,
+    )
+
+
+def _why(site: JobSite, job: JobSummary, discovery: Discovery) -> list[Setback]:
+    """What kept back the first statement that leads to it, or else that nothing does."""
+    leading = [each for each in discovery.outcomes if any(span.holds(site.span) for span in each.code)]
+    for outcome in leading:
+        own = [setback for span, setback in outcome.setbacks if span.holds(site.span) and span != outcome.entry.span]
+        if found := own or [setback for _, setback in outcome.setbacks if setback.matters][:1]:
+            return found
+    if site.routine and not leading:
+        message = f"{site.call} creates the job {job.name} only when {site.routine} runs."
+        hint = "If the server has this job, add a call of its routine to the input, or a dump of the jobs."
+    else:
+        message = f"{site.call} creates the job {job.name} here, and installing the scripts did not make it."
+        hint = "See whether a condition, a handled error or a table with no rows kept it back."
+    return [Setback(Code.JOB_IN_ROUTINE.at(site.span, message, hint))]

@@ -1,0 +1,19 @@
+"""An estate's translation to PostgreSQL, which its verdicts rest on too."""
+
+from __future__ import annotations
+
+from orajobs.estate import Estate
+from orajobs.runtime.values.zones import zone_name
+from orajobs.translator.analysis.analyzer import Analyzer
+from orajobs.translator.postgres.script import Translation
+
+
+def translation_of(estate: Estate, dblink: str | None, *, job_calls: bool = True) -> Translation:
+    settings = estate.settings
+    analyzer = Analyzer(
+        estate.findings, assume_existing=True, stubs=settings.stubs, limits=settings.limits, library=estate.library
+    )
+    zone = zone_name(settings.zone)
+    translation = Translation(analyzer, user=settings.user, zone=zone, dblink=dblink, job_calls=job_calls)
+    translation.add(*estate.scripts, progress=lambda share: estate.progress("Translating", share))
+    return translation

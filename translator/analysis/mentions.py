@@ -1,0 +1,88 @@
+"""What one piece of typed code names directly."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from sqlglot import exp
+
+from orajobs.grammars.findings import Finding
+from orajobs.translator.typed import statements as typed
+from orajobs.translator.typed.expressions import ForeignCall, RoutineCall, SequenceValue, Untranslatable
+from orajobs.translator.typed.schema import Relation, Truncate
+from orajobs.translator.typed.sql import relation_of
+from orajobs.translator.typed.symbols import Name, Signature
+from orajobs.translator.typed.walk import nodes_of, statements_in
+
+TAKING_TEXT = ("DBMS_MVIEW", "DBMS_STATS", "DBMS_SCHEDULER", "DBMS_JOB", "DBMS_IJOB")
+"""The packages that are given names or code as text."""
+
+
+@dataclass(slots=True)
+class Mentions:
+    calls: dict[Signature, None] = field(default_factory=dict)
+    foreign: dict[str, None] = field(default_factory=dict)
+    assumed: dict[str, None] = field(default_factory=dict)
+    """Those of the foreign routines that are not stubs."""
+    relations: dict[Relation, None] = field(default_factory=dict)
+    changes: list[tuple[Name, set[str]]] = field(default_factory=list)
+    sequences: dict[Name, None] = field(default_factory=dict)
+    problems: list[Finding] = field(default_factory=list)
+    unevaluable: list[Finding] = field(default_factory=list)
+    literals: set[str] = field(default_factory=set)
+    spells: bool = False
+    """It spells out code or names in text."""
+
+
+@lru_cache(maxsize=50_000)
+def mentions_of(root: typed.Statement) -> Mentions:
+    """Many jobs reach the same routines."""
+    found = Mentions()
+    for statement in statements_in(root):
+        match statement:
+            case typed.Refused():
+                found.problems.append(statement.finding)
+            case typed.Rejected() if not statement.error.missing:
+                found.problems.append(statement.error.finding(statement.span))
+            case typed.Execute():
+                found.spells = True
+            case typed.Change():
+                found.changes.append((statement.table, _events(statement.tree)))
+            case Truncate():
+                found.changes.append((statement.table, {"TRUNCATE"}))
+        parameters = statement.signature.parameters if isinstance(statement, typed.Routine) else ()
+        defaults = (node for each in parameters if each.default for node in each.default.dfs())
+        for node in (*nodes_of(statement), *defaults):
+            _note(node, found)
+    return found
+
+
+def takes_text(signature: Signature) -> bool:
+    return signature.built_in and signature.path[1:2] != () and signature.path[1] in TAKING_TEXT
+
+
+def _note(node: exp.Expr, found: Mentions) -> None:
+    if isinstance(node, exp.Literal):
+        if node.is_string:
+            found.literals.add(node.name)
+    elif isinstance(node, RoutineCall) and node.signature.unit:
+        found.calls[node.signature] = None
+        found.spells |= takes_text(node.signature)
+    elif isinstance(node, ForeignCall):
+        found.foreign[node.name] = None
+        if not node.args.get("stubbed"):
+            found.assumed[node.name] = None
+    elif isinstance(node, SequenceValue):
+        found.sequences[node.sequence] = None
+    elif isinstance(node, Untranslatable):
+        found.unevaluable.append(node.finding)
+    elif isinstance(node, exp.Table) and (relation := relation_of(node)):
+        found.relations[relation] = None
+
+
+def _events(tree: exp.Expr) -> set[str]:
+    if not isinstance(tree, exp.Merge):
+        return {tree.key.upper()}
+    actions = (when.args["then"] for when in tree.args["whens"].expressions)
+    return {"DELETE" if isinstance(action, exp.Var) else action.key.upper() for action in actions}

@@ -1,0 +1,197 @@
+"""Where each object is defined, changed and filled."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
+from typing import NamedTuple
+
+from orajobs.grammars import nodes
+from orajobs.grammars.findings import Refusal
+from orajobs.grammars.heads import Head, head_of, paths_in, tables_written, without_comments
+from orajobs.grammars.lexemes import Lexeme, identifier, scan
+from orajobs.grammars.nodes import Node, ObjectName, Script, Unparsed
+from orajobs.grammars.source import Source, Span
+from orajobs.translator.analysis.catalog import Key, key_for
+from orajobs.translator.linking.roles import Role, role_of
+from orajobs.translator.typed.symbols import Name
+
+STORED_CODE = ("PROCEDURE", "FUNCTION", "PACKAGE", "PACKAGE BODY", "TRIGGER", "TYPE BODY")
+JOB_CALL = re.compile(r'\bDBMS_(?:SCHEDULER|I?JOB)"?\s*\.\s*"?(\w+)|\bDBMS_REFRESH"?\s*\.\s*"?MAKE', re.IGNORECASE)
+REMOVING_CALL = re.compile(r"DROP_\w+|REMOVE|DISABLE|BROKEN|STOP_JOB|RUN(?:_JOB)?|PURGE_LOG", re.IGNORECASE)
+_QUOTED_DDL = re.compile(r"'[\[{(<!#~]?\s*(?:CREATE|ALTER\s+TABLE|DROP)\s", re.IGNORECASE)
+_INSERTS = re.compile(r"\b(?:INSERT|MERGE)\b", re.IGNORECASE)
+_PARENT = re.compile(r'\bREFERENCES\s+(?:[\w$#"]+\s*\.\s*)?("[^"]+"|[\w$#]+)', re.IGNORECASE)
+
+
+class Context(NamedTuple):
+    """The session in which a statement runs."""
+
+    user: str
+    schema: str
+    settings: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(eq=False)
+class Entry:
+    """One statement of a script, or DDL that a script's block holds as a literal."""
+
+    node: Node
+    head: Head
+    context: Context
+    script: str
+    position: int = 0
+    role: Role = Role()  # noqa: RUF009
+    is_quoted: bool = False
+
+    @property
+    def span(self) -> Span:
+        return self.node.span
+
+    @property
+    def file(self) -> str:
+        return self.node.span.source.file
+
+    @property
+    def name(self) -> Name:
+        return self.qualified(self.head.name)
+
+    def qualified(self, name: ObjectName | None) -> Name:
+        assert name
+        return Name(name.owner or self.context.schema, name.name)
+
+    @cached_property
+    def code(self) -> str:
+        return without_comments(self.span.written)
+
+    @cached_property
+    def paths(self) -> set[tuple[str, ...]]:
+        return paths_in(self.code)
+
+    @cached_property
+    def written(self) -> set[str]:
+        """The tables that it may change, without their owners."""
+        return tables_written(self.code)
+
+
+class Index:
+    def __init__(self, scripts: Iterable[Script], user: str, relative: Callable[[str], PurePath]) -> None:
+        # Of a statement that is included several times, the last time counts.
+        latest: dict[tuple[Span, str, str], Entry] = {}
+        for script in scripts:
+            for entry in _entries(script, user):
+                key = entry.span, entry.context.schema, entry.head.verb
+                latest.pop(key, None)
+                latest[key] = entry
+        self.entries = list(latest.values())
+        by_file: defaultdict[str, list[Entry]] = defaultdict(list)
+        for position, entry in enumerate(self.entries):
+            entry.position = position
+            by_file[entry.file].append(entry)
+        self.roles = {file: role_of(relative(file), _only_remove(entries)) for file, entries in by_file.items()}
+        self.history: defaultdict[Key, list[Entry]] = defaultdict(list)
+        """What creates, alters, renames, describes and drops each object."""
+        self.named: defaultdict[str, dict[Key, None]] = defaultdict(dict)
+        """The objects of any owner that have a name."""
+        self.attached: defaultdict[str, dict[Key, None]] = defaultdict(dict)
+        """The indexes and triggers on the tables that have a name."""
+        self.children: defaultdict[str, dict[Name, None]] = defaultdict(dict)
+        self.scripted: list[Entry] = []
+        """The blocks and the changes of rows."""
+        for entry in self.entries:
+            entry.role = self.roles[entry.file]
+            if not entry.role.uninstalls:
+                self._file(entry)
+
+    def _file(self, entry: Entry) -> None:
+        verb, kind, name, other = entry.head
+        if verb in ("BLOCK", "CHANGE"):
+            self.scripted.append(entry)
+        elif name and kind != "TYPE BODY":
+            key = key_for(kind, entry.qualified(other if verb == "RENAME" else name))
+            self.history[key].append(entry)
+            if verb in ("CREATE", "RENAME") and key[0] == "":
+                self.named[key[1].name][key] = None
+            elif verb == "CREATE" and kind == "PACKAGE BODY":
+                self.named[name.name]["", key[1]] = None
+            elif verb == "CREATE" and other:
+                self.attached[other.name][key] = None
+            for parent in _PARENT.findall(entry.span.written) if kind == "TABLE" else ():
+                self.children[identifier(parent)][key[1]] = None
+
+
+def _entries(script: Script, user: str) -> list[Entry]:
+    entries: list[Entry] = []
+    context, committed = Context(user, user), 0
+    for node in script.statements:
+        if isinstance(node, nodes.Connect):
+            context = Context(node.user, node.user)
+        elif isinstance(node, nodes.AlterSession):
+            schema = dict(node.settings).get("CURRENT_SCHEMA", context.schema)
+            context = Context(context.user, schema, tuple((dict(context.settings) | dict(node.settings)).items()))
+        entry = Entry(node, _head(node), context, script.path)
+        if entry.head.verb == "ROLLBACK":
+            entries[committed:] = (each for each in entries[committed:] if each.head.verb != "CHANGE")
+        entries.append(entry)
+        if entry.head.verb == "BLOCK" and isinstance(node, Unparsed):
+            entries += _quoted_definitions(entry)
+        if entry.head.verb not in ("CHANGE", "OTHER"):
+            committed = len(entries)
+    return entries
+
+
+def _head(node: Node) -> Head:
+    if isinstance(node, Unparsed) and node.form != "prose":
+        return Head("BLOCK") if node.form == "call" else head_of(node.span)
+    if isinstance(node, nodes.Block | nodes.Commit | nodes.Rollback):
+        return Head(
+            "BLOCK" if isinstance(node, nodes.Block) else "COMMIT" if type(node) is nodes.Commit else "ROLLBACK"
+        )
+    return Head("OTHER")
+
+
+def _quoted_definitions(block: Entry) -> Iterator[Entry]:
+    """Scripts that may be run twice hand their DDL to EXECUTE IMMEDIATE, under a test or a handler."""
+    span = block.span
+    if not _QUOTED_DDL.search(span.source.text, span.start, span.end):
+        return
+    with suppress(Refusal):
+        for first, text, is_whole in _literals(scan(span)):
+            line = Span(span.source, first.start, first.end).line + text[: len(text) - len(text.lstrip())].count("\n")
+            quoted = Span.whole(Source(span.source.file, text.strip(), line))
+            head = head_of(quoted)
+            # What is joined to the end of a table's definition is its storage.
+            is_whole |= head[:2] == ("CREATE", "TABLE") and 0 < text.count("(") == text.count(")")
+            if head.verb in ("CREATE", "ALTER", "DROP", "RENAME") and is_whole:
+                yield Entry(Unparsed("statement", span=quoted), head, block.context, block.script, is_quoted=True)
+
+
+def _literals(lexemes: list[Lexeme]) -> Iterator[tuple[Lexeme, str, bool]]:
+    """The text of the strings that are joined at the start of an expression, and whether that is all of it."""
+    for at, first in enumerate(lexemes):
+        if first.kind == "STRING" and lexemes[at - 1].kind != "||":
+            end = at + 1
+            while lexemes[end].kind == "||" and lexemes[end + 1].kind == "STRING":
+                end += 2
+            yield first, "".join(each.value for each in lexemes[at:end:2]), lexemes[end].kind != "||"
+
+
+def _only_remove(entries: list[Entry]) -> bool:
+    """Whether a file drops, deletes or disables something, and makes nothing."""
+    removes = False
+    for entry in entries:
+        verb, kind, *_ = entry.head
+        if verb in ("CREATE", "RENAME") or kind in ("INSERT", "MERGE", "UPDATE"):
+            return False
+        if verb == "ALTER" and not re.search(r"\b(?:DROP|DISABLE)\b", entry.code, re.IGNORECASE):
+            return False
+        calls = JOB_CALL.findall(entry.code) if verb == "BLOCK" else []
+        if not all(map(REMOVING_CALL.fullmatch, calls)) or (verb == "BLOCK" and _INSERTS.search(entry.code)):
+            return False
+        removes |= bool(calls) or verb == "DROP" or kind in ("DELETE", "TRUNCATE")
+    return removes

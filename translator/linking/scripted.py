@@ -1,0 +1,139 @@
+"""Which of the scripts' own statements make scheduler objects, and which fill a table, directly or by a call."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from orajobs.grammars.heads import Head, paths_in, without_comments
+from orajobs.grammars.lexemes import string_literal
+from orajobs.grammars.nodes import Unparsed
+from orajobs.grammars.source import Source, Span
+from orajobs.translator.analysis.catalog import key_for
+from orajobs.translator.linking.index import JOB_CALL, STORED_CODE, Entry
+from orajobs.translator.linking.library import Library
+
+MOST_HOPS = 4
+"""The calls between a script's statement and the routine that makes the job."""
+_DEFINES = re.compile(
+    r'\bDBMS_(?:SCHEDULER"?\s*\.\s*"?(?:CREATE_|DEFINE_|COPY_JOB|SET_ATTRIBUTE|SET_JOB_|ENABLE)|I?JOB"?\s*\.\s*"?I?SUBMIT)',
+    re.I,
+)
+_INSERTS = re.compile(r'\b(?:INSERT|MERGE)\s+INTO\s+(?:[\w$#"]+\s*\.\s*)?"?([\w$#]+)', re.IGNORECASE)
+_SETS_BIND = re.compile(r":\s*\w+\s*:=|\bINTO\s+:", re.IGNORECASE)
+_REFRESH = re.compile(
+    r"\b(?:START\s+WITH\b(?P<start>.+?))?(?:\bNEXT\b(?P<next>.+?))?"
+    r"(?=\b(?:WITH\s+(?:PRIMARY|ROWID)|USING|FOR\s+UPDATE|(?:EN|DIS)ABLE|ON\s+DEMAND|COMPLETE|FAST|FORCE)\b|\Z)",
+    re.IGNORECASE | re.DOTALL,
+)
+_TIMED = re.compile(r"\bSTART\s+WITH\b|\bNEXT\b", re.IGNORECASE)
+_QUERY = re.compile(r"\bAS\b[\s(]*(?:SELECT|WITH)\b", re.IGNORECASE)
+
+Callee = tuple[str, ...]
+"""A routine's name after its package's, or a package's alone if it is its initialisation that matters."""
+
+
+class Scripted:
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        index = library.index
+        created = (e for e in index.entries if e.head.verb == "CREATE" and e.head.kind in STORED_CODE and e.head.name)
+        self.stored = [entry for entry in created if self._counts(entry)]
+        self._blocks = [each for each in index.scripted if each.head.verb == "BLOCK"]
+        self._writers: defaultdict[str, list[Entry]] = defaultdict(list)
+        self.job_statements = self._job_statements()
+        taken = set(self.job_statements)
+        for entry in index.scripted:
+            name = entry.head.name
+            is_simple = name and not re.match(
+                r"INSERT\s+(?:ALL|FIRST)", entry.span.source.text[entry.span.start :][:30], re.I
+            )
+            for table in () if entry in taken else [name.name] if name and is_simple else entry.written:
+                self._writers[table].append(entry)
+        self._callers: defaultdict[str, list[Entry]] = defaultdict(list)
+        for block in (each for each in self._blocks if each not in taken and not each.role.is_aside):
+            for word in {word for path in block.paths for word in path[:2]} & index.named.keys():
+                self._callers[word].append(block)
+        self._inserters: defaultdict[str, list[Entry]] = defaultdict(list)
+        for entry in (each for each in self.stored if each.name.name in self._callers):
+            for table in set(_INSERTS.findall(entry.code.upper())):
+                self._inserters[table].append(entry)
+
+    def _counts(self, entry: Entry) -> bool:
+        history = self._library.history(key_for(entry.head.kind, entry.name))
+        return entry.head.kind == "TYPE BODY" or bool(history and history.definition is entry)
+
+    def writers(self, table: str) -> list[Entry]:
+        """The statements that change the rows of a table of this name, or call a routine that inserts some."""
+        found = dict.fromkeys(self._writers.get(table, ()))
+        for entry in self._inserters.get(table, ()):
+            callees = set(self._callees(entry, lambda code: table in _INSERTS.findall(code.upper())))
+            found |= {block: None for block in self._callers[entry.name.name] if _calls(block.paths, callees)}
+        return sorted(found, key=lambda entry: entry.position)
+
+    def _job_statements(self) -> list[Entry]:
+        makers = {callee for entry in self.stored for callee in self._callees(entry, _DEFINES.search)}
+        fresh = makers
+        for _ in range(MOST_HOPS - 1):
+            names = {callee[0] for callee in fresh}
+            sought = re.compile("|".join(map(re.escape, names)) or "(?!)")
+            callers = (entry for entry in self.stored if sought.search(entry.span.written.upper()))
+            fresh = {callee for entry in callers for callee in self._calling(entry, fresh)} - makers
+            makers = makers | fresh
+        found = [
+            block
+            for block in self._blocks
+            if JOB_CALL.search(block.code) or (not block.role.is_aside and _calls(block.paths, makers))
+        ]
+        scripts = {entry.script for entry in found}
+        binding = (each for each in self._blocks if each.script in scripts and _SETS_BIND.search(each.code))
+        return sorted({*found, *binding, *self._refreshes()}, key=lambda entry: entry.position)
+
+    def _calling(self, entry: Entry, callees: set[Callee]) -> Iterator[Callee]:
+        own = {callee[1:] for callee in callees if callee[0] == entry.name.name and callee[1:]}
+        others = {callee for callee in callees if callee != (entry.name.name,)}
+        sought = re.compile("|".join(re.escape(callee[-1]) for callee in others) or "(?!)", re.IGNORECASE)
+        return self._callees(entry, lambda code: sought.search(code) and _calls(paths_in(code), others | own))
+
+    def _callees(self, entry: Entry, matters: Callable[[str], object]) -> Iterator[Callee]:
+        """The parts of some stored code whose text matters."""
+        if entry.head.kind in ("PROCEDURE", "FUNCTION", "PACKAGE BODY") and matters(entry.span.written):
+            members = self._library.reader.members(entry) if entry.head.kind == "PACKAGE BODY" else None
+            if not isinstance(members, list):
+                yield from [(entry.name.name,)] if matters(entry.code) else []
+            for member in members if isinstance(members, list) else ():
+                if matters(member.span.written) and matters(without_comments(member.span.written)):
+                    yield (entry.name.name, member.name) if member.name else (entry.name.name,)
+
+    def _refreshes(self) -> Iterator[Entry]:
+        """Oracle makes a job for a materialized view that has START WITH or NEXT."""
+        for key, entries in self._library.index.history.items():
+            history = any(each.head.kind == "MATERIALIZED VIEW" for each in entries) and self._library.history(key)
+            for entry in reversed([history.definition, *history.changes]) if history else ():
+                clause = re.search(r"\bREFRESH\b(.*)", _QUERY.split(entry.code)[0], re.IGNORECASE | re.DOTALL)
+                timed = clause and entry.head.verb != "COMMENT" and _TIMED.search(clause[1])
+                if clause and timed and (dates := _REFRESH.match(clause[1], timed.start())):
+                    yield _refresh_job(entry, dates["start"], dates["next"])
+                    break
+
+
+def _refresh_job(view: Entry, start: str | None, following: str | None) -> Entry:
+    """Without START WITH, the first refresh is at NEXT."""
+    owner, name = view.name
+    action = f"""DBMS_MVIEW.REFRESH({string_literal(f'"{owner}"."{name}"')});"""
+    arguments = (
+        string_literal(f'"{owner}"."MV_RF${name}"'),
+        f"job_type => 'PLSQL_BLOCK', job_action => {string_literal(action)}",
+        f"start_date => {' '.join((start or following or '').split())}",
+        f"repeat_interval => {string_literal(' '.join((following or '').split()))}",
+        f"enabled => TRUE, comments => {string_literal(f'Refreshes the materialized view {name}')}",
+    )
+    text = f"BEGIN DBMS_SCHEDULER.CREATE_JOB({', '.join(arguments)}); END;"
+    node = Unparsed("statement", span=Span.whole(Source(view.file, text, view.span.line)))
+    return replace(view, node=node, head=Head("BLOCK"))
+
+
+def _calls(paths: set[tuple[str, ...]], callees: set[Callee]) -> bool:
+    return any(path[at:end] in callees for path in paths for at in (0, 1) for end in (at + 1, at + 2))
