@@ -15,7 +15,7 @@ ConstraintKind = Literal["PRIMARY KEY", "UNIQUE", "FOREIGN KEY", "CHECK"]
 
 @dataclass(frozen=True, slots=True, eq=False)
 class SequenceOptions:
-    """What was written; None where nothing was, and for NOMINVALUE and NOMAXVALUE."""
+    """What was written; None where nothing was."""
 
     start: int | None = None
     increment: int | None = None
@@ -23,6 +23,8 @@ class SequenceOptions:
     maximum: int | None = None
     cycle: bool | None = None
     restart: bool = False
+    no_minimum: bool = False
+    no_maximum: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -38,6 +40,7 @@ class Column(Node):
     identity_always: bool = False
     computed: exp.Expr | None = None
     not_null_name: str | None = None
+    drops_identity: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -169,8 +172,9 @@ class DropColumn(Node):
 @dataclass(frozen=True, slots=True, eq=False)
 class DropConstraint(Node):
     name: str | None
-    """None for the primary key."""
+    """None for the primary key, and for the unique key on `columns`."""
     cascade: bool = False
+    columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)

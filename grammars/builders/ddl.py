@@ -18,7 +18,13 @@ from orajobs.grammars.findings import Code, Refusal
 from orajobs.grammars.nodes import Body, Node, ObjectName
 
 _SEQUENCE_NUMBERS = {"START": "start", "INCREMENT": "increment", "MINVALUE": "minimum", "MAXVALUE": "maximum"}
-_SEQUENCE_WORDS = {"CYCLE": {"cycle": True}, "NOCYCLE": {"cycle": False}, "RESTART": {"restart": True}}
+_SEQUENCE_WORDS = {
+    "CYCLE": {"cycle": True},
+    "NOCYCLE": {"cycle": False},
+    "RESTART": {"restart": True},
+    "NOMINVALUE": {"no_minimum": True},
+    "NOMAXVALUE": {"no_maximum": True},
+}
 
 
 def _owned(name: ObjectName, public: bool | None) -> ObjectName:
@@ -121,6 +127,9 @@ class DdlBuilder(PlsqlBuilder):
     def identity(self, generation: Settings | None, options: SequenceOptions) -> Settings:
         return {"identity": options, "identity_always": True, **(generation or {})}
 
+    def drop_identity(self, name: str) -> Body:
+        return (Column(name, None, drops_identity=True, span=here()),)
+
     def generation(self, *words: str) -> Settings:
         return {"identity_always": "ALWAYS" in words, "default_on_null": "NULL" in words}
 
@@ -149,8 +158,8 @@ class DdlBuilder(PlsqlBuilder):
     def deferred(self) -> Settings:
         return {"deferred": True}
 
-    def alter_table(self, name: ObjectName, *changes: Body | None) -> Node:
-        return ddl.AlterTable(name, self.joined(*changes), **place())
+    def alter_table(self, name: ObjectName, *parts: Body | str | None) -> Node:
+        return ddl.AlterTable(name, self.joined(*(part for part in parts if not isinstance(part, str))), **place())
 
     def modify(self, elements: Body) -> Body:
         return tuple(ddl.ModifyColumn(node, span=node.span) if isinstance(node, Column) else node for node in elements)
@@ -168,7 +177,10 @@ class DdlBuilder(PlsqlBuilder):
     def drop_constraint(self, name: str | None, cascade: bool | None) -> Body:
         return (ddl.DropConstraint(name, bool(cascade), span=here()),)
 
-    def drop_columns(self, names: Path) -> Body:
+    def drop_unique(self, columns: Path, cascade: bool | None) -> Body:
+        return (ddl.DropConstraint(None, bool(cascade), columns, span=here()),)
+
+    def drop_columns(self, names: Path, *_: str) -> Body:
         return tuple(ddl.DropColumn(name, span=here()) for name in names)
 
     def rename_part(self, kind: Literal["COLUMN", "CONSTRAINT"], old: str, new: str) -> Body:
@@ -200,7 +212,7 @@ class DdlBuilder(PlsqlBuilder):
         return ddl.CreateIndex(name, table=table, keys=keys, unique=kind == "UNIQUE", **place())
 
     def sequence_option(self, word: str, *rest: str | int) -> Settings:
-        if word in _SEQUENCE_NUMBERS and isinstance(rest[-1], int):
+        if word in _SEQUENCE_NUMBERS:
             return {_SEQUENCE_NUMBERS[word]: rest[-1]}
         return _SEQUENCE_WORDS.get(word, {})
 

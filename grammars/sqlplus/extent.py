@@ -18,7 +18,8 @@ _OBJECTS = (
     r"|ATTRIBUTE|HIERARCHY|DOMAIN|SCHEMA|MLE|PROPERTY|JSON|SEARCH|VECTOR|BLOCKCHAIN|IMMUTABLE|SHARDED|DUPLICATED)\b"
 )
 _NEVER_INSIDE_SQL = (
-    rf"(?:{_CREATE}|(?:ALTER|DROP){_GAP}){_OBJECTS}"
+    # DROP UNIQUE, and DROP INDEX with no name, are clauses of ALTER TABLE.
+    rf"(?:{_CREATE}|(?:ALTER|DROP){_GAP}(?!UNIQUE\b|INDEX\s*+(?:;|ONLINE\b))){_OBJECTS}"
     rf"|(?:INSERT{_GAP}(?:INTO|ALL|FIRST|WHEN)|MERGE{_GAP}INTO|COMMENT{_GAP}ON|TRUNCATE{_GAP}(?:TABLE|CLUSTER))\b"
 )
 
@@ -45,12 +46,14 @@ _SLASH = re.compile(r"^[ \t]*+/[ \t]*+;?[ \t]*+(?:--.*)?$", re.MULTILINE)
 # What can begin a line only as a new statement, unless the text before it is _UNFINISHED.
 _NEW_AFTER_PLSQL = rf"{_CREATE}{_OBJECTS}|SHOW\s+ERR"
 _NEW_AFTER_SQL = (
-    rf"{_NEVER_INSIDE_SQL}|(?:BEGIN|DECLARE|COMMIT|ROLLBACK|EXIT)[ \t]*(?:;|$|(?<= )[\w$#]+[.(])"
+    rf"{_NEVER_INSIDE_SQL}|(?:BEGIN|DECLARE|COMMIT|ROLLBACK|EXIT)[ \t]*(?:;|$|(?<= )(?:[\w$#]+[.(]|EXECUTE\b))"
     r"|(?:EXEC|EXECUTE|GRANT|PROMPT|SPOOL) +(?!AS\b)[\w:]|@|COL(?:UMN)? +\w+ +FOR|SET +\w+ +(?:ON|OFF|\d)"
     r"|DELETE +FROM\b|UPDATE +[\w$#.]+\s+SET\b"
 )
 _NEW_AFTER_QUERY = rf"{_NEW_AFTER_SQL}|(?:SELECT|UPDATE|DELETE)\b|WITH\s+{_NAME}\s*(?:\(|AS\b)"
 _HOLDS_NO_SECOND_QUERY = re.compile(r"SELECT|UPDATE|DELETE|DROP|COMMIT|ROLLBACK|TRUNCATE|CALL", re.IGNORECASE)
+_DECLARES_PLSQL = re.compile(rf"\bAS{_GAP}WITH{_GAP}(?:FUNCTION|PROCEDURE){_GAP}{_NAME}", re.IGNORECASE)
+_VIEW = re.compile(rf"{_CREATE}(?:\w+{_GAP}){{0,3}}VIEW\b", re.IGNORECASE)
 _UNFINISHED = re.compile(
     r"(?:[(,]|\b(?:AS|ON|OR|UNION|ALL|MINUS|INTERSECT|EXCEPT|FOR|THEN|SELECT|GRANT|REVOKE|(?:NO)?AUDIT|ACTIONS"
     r"|PRIVILEGES|AFTER|BEFORE|WITH))\Z",
@@ -58,7 +61,7 @@ _UNFINISHED = re.compile(
 )
 _NESTING_WORDS = (
     r"END(?:\s+(?:IF|LOOP|CASE))?|BEGIN|CASE|(?:IS|AS)(?:\s+(?:LANGUAGE\s+(?:JAVA|C)|EXTERNAL(?=\s+(?:NAME|LI|LA))))?"
-    r"|SELF\s+AS|DECLARE|COMPOUND\s+TRIGGER|PROCEDURE|FUNCTION|PACKAGE|TYPE\s+BODY|\$(?:ELSE|ELSIF|END)"
+    r"|SELF\s+AS|DECLARE|COMPOUND\s+TRIGGER|PROCEDURE|FUNCTION|PACKAGE|TYPE\s+BODY|\$(?:IF|ERROR|ELSE|ELSIF|END)"
 )
 
 
@@ -96,7 +99,12 @@ def plsql_extent(text: str, start: int) -> Extent:
 
 def sql_extent(text: str, start: int) -> Extent:
     """To the `;`. Failing that, to a `/` line or to what must be a new statement."""
-    return _extent(text, start, _IN_QUERY if _HOLDS_NO_SECOND_QUERY.match(text, start) else _IN_SQL, None)
+    found = _extent(text, start, _IN_QUERY if _HOLDS_NO_SECOND_QUERY.match(text, start) else _IN_SQL, None)
+    if _VIEW.match(text, start) and _DECLARES_PLSQL.search(text, start, found.end):
+        # The `;` was a function's, and only a `/` line ends such a view.
+        slash = _SLASH.search(text, start)
+        return Extent(slash.start(), slash.end()) if slash else found
+    return found
 
 
 def slash_inside(text: str, match: re.Match[str]) -> re.Match[str] | None:
@@ -133,7 +141,8 @@ class _Nesting:
     def __init__(self) -> None:
         self.open: list[str] = []
         self.in_heading = False
-        self.in_alternative = False
+        self.directives: list[bool] = []
+        """For each open $IF or $ERROR, whether its first branch is over."""
 
     def closes(self, words: str) -> bool:
         """Takes the next `;` or nesting word, and says whether the unit ends with it."""
@@ -141,9 +150,13 @@ class _Nesting:
         if first == ";":
             self.in_heading = False
             return not self.open
-        if first.startswith("$") or self.in_alternative:
+        if first in ("$IF", "$ERROR"):
+            self.directives.append(False)
+        elif first.startswith("$"):
+            self.directives[-1:] = [] if first == "$END" else [True]
+        elif any(self.directives):
             # Each branch of conditional compilation may open the same block, so only the first counts.
-            self.in_alternative = first != "$END"
+            return False
         elif first == "END" and rest not in (["IF"], ["LOOP"]):
             del self.open[-1:]
         elif first in ("PROCEDURE", "FUNCTION", "PACKAGE", "TYPE"):

@@ -23,6 +23,7 @@ _WHOLE = replace(types.NUMBER, precision=38, scale=0)
 _NATURAL = replace(types.INTEGER, bounds=(0, 2**31 - 1))
 _POSITIVE = replace(types.INTEGER, bounds=(1, 2**31 - 1))
 _CHAR = Type(Kind.TEXT, "CHAR")
+_NATIONAL_TEXT = replace(types.TEXT, in_characters=True)
 _SPELLINGS = {
     "NUMBER, NUMERIC, DECIMAL, DEC": types.NUMBER,
     "INTEGER, INT, SMALLINT": _WHOLE,
@@ -33,10 +34,10 @@ _SPELLINGS = {
     "POSITIVE": _POSITIVE,
     "POSITIVEN": replace(_POSITIVE, not_null=True),
     "SIGNTYPE": replace(types.INTEGER, bounds=(-1, 1)),
-    "VARCHAR2, VARCHAR, STRING, CHARACTER VARYING, CHAR VARYING, LONG": types.TEXT,
-    "NVARCHAR2": replace(types.TEXT, in_characters=True),
+    "VARCHAR2, VARCHAR, STRING, CHARACTER VARYING, CHAR VARYING, LONG, LONG VARCHAR": types.TEXT,
+    "NVARCHAR2, NCHAR VARYING, NATIONAL CHARACTER VARYING, NATIONAL CHAR VARYING": _NATIONAL_TEXT,
     "CHAR, CHARACTER": _CHAR,
-    "NCHAR": replace(_CHAR, in_characters=True),
+    "NCHAR, NATIONAL CHARACTER, NATIONAL CHAR": replace(_CHAR, in_characters=True),
     "CLOB, NCLOB": Type(Kind.TEXT, "CLOB"),
     "ROWID, UROWID": types.ROWID,
     "BOOLEAN": types.BOOLEAN,
