@@ -44,9 +44,23 @@ def _unbracketed(node: exp.Expr) -> tuple[exp.Expr, list[exp.Join]]:
     joins: list[exp.Join] = []
     while True:
         joins[:0] = node.args.get("joins") or ()
-        if not isinstance(node, exp.Subquery) or node.alias or not isinstance(node.this, (exp.Table, exp.Subquery)):
+        if not isinstance(node, exp.Subquery) or not isinstance(node.this, (exp.Table, exp.Subquery)):
             return node, joins
+        if node.alias:
+            return _aliased(node), joins
         node = node.this
+
+
+def _aliased(node: exp.Subquery) -> exp.Expr:
+    """The alias of a table or a TABLE() may stand after brackets around it."""
+    inner, joins = _unbracketed(node.this)
+    if joins:
+        raise Refusal("A join with an alias of its own is not supported.", "Make it a subquery.", span_of(inner))
+    if not isinstance(inner, exp.Table):
+        return node
+    table = inner.copy()
+    table.set("alias", node.args["alias"].copy())
+    return table
 
 
 def _join(node: exp.Join, scope: Scope, draft: Draft) -> exp.Join:
