@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 from sqlglot import exp
 
@@ -24,6 +24,8 @@ from orajobs.translator.typed.schema import Column, Constraint, Relation, Sequen
 from orajobs.translator.typed.symbols import Name
 from orajobs.translator.types import Kind, Type
 
+_INSTANTS = {Kind.DATE, Kind.TIMESTAMP, Kind.ZONED}
+
 
 def sequence_with(sequence: Sequence, options: ddl.SequenceOptions, new: bool = True) -> Sequence:
     given = {key: getattr(options, key) for key in ("start", "increment", "minimum", "maximum", "cycle")}
@@ -32,12 +34,19 @@ def sequence_with(sequence: Sequence, options: ddl.SequenceOptions, new: bool = 
         lowest, highest = sequence.bounds
         sequence = replace(sequence, minimum=lowest, maximum=highest)
     changed = replace(sequence, **{key: value for key, value in given.items() if value is not None})
+    changed = replace(changed, minimum=None) if options.no_minimum else changed
+    changed = replace(changed, maximum=None) if options.no_maximum else changed
     if changed.increment == 0:
         raise OracleError(4002, "INCREMENT must be a non-zero integer")
-    if options.start is None and (new or options.restart):
-        rising = changed.increment > 0
-        first = changed.minimum if rising else changed.maximum
-        return replace(changed, start=(1 if rising else -1) if first is None else first)
+    if not (new or options.restart):
+        return changed
+    lowest, highest = changed.bounds
+    if options.start is None:
+        return replace(changed, start=lowest if changed.increment > 0 else highest)
+    if options.start < lowest:
+        raise OracleError(4006, "START WITH cannot be less than MINVALUE")
+    if options.start > highest:
+        raise OracleError(4008, "START WITH cannot be more than MAXVALUE")
     return changed
 
 
@@ -75,17 +84,22 @@ class TableBuilder:
 
     def _changed(self, column: Column, node: ddl.Column) -> Column:
         if node.type:
-            column = replace(column, type=self._column_type(node))
+            of = self._column_type(node)
+            is_converted = column.default and not node.default and column.type.kind not in (of.kind, Kind.UNKNOWN)
+            default = build.converted(column.default.copy(), of) if column.default and is_converted else column.default
+            column = replace(column, type=of, default=default)
         if node.not_null is not None:
             column = replace(column, not_null=node.not_null, not_null_name=node.not_null_name)
         if node.computed:
             value = expressions.value(node.computed, row_scope(self.table, self._scope))
-            of = column.type if node.type else type_of(value)
+            of = type_of(value) if column.type.kind is Kind.UNKNOWN else column.type
             return replace(column, type=of, computed=build.converted(value, of))
+        if node.drops_identity:
+            self._identity_of(column)
+            return replace(column, identity=None, identity_always=False, default=None, default_on_null=False)
         if node.identity:
-            serial = next(self._scope.compilation.units.catalog.serial)
-            identity = sequence_with(Sequence(Name(self.table.name.owner, f"ISEQ$$_{serial}")), node.identity)
-            default: exp.Expr = typed(SequenceValue(sequence=identity.name, advance=True), types.NUMBER)
+            identity = self._identity(column, node.identity)
+            default = typed(SequenceValue(sequence=identity.name, advance=True), types.NUMBER)
             column = replace(column, identity=identity, identity_always=node.identity_always, default=default)
         elif node.default:
             default = self._evaluable(node.default, column.type, self._scope.for_sql()[0], node)
@@ -94,6 +108,24 @@ class TableBuilder:
             return column
         not_null = column.not_null or node.default_on_null or bool(node.identity)
         return replace(column, default_on_null=node.default_on_null, not_null=not_null)
+
+    def _identity(self, column: Column, options: ddl.SequenceOptions) -> Sequence:
+        """A column that has a sequence counts on with it, unless it is told where to start."""
+        is_new = all(each.name != column.name for each in self.table.columns)
+        sequence = Sequence(self.table.name) if is_new else self._identity_of(column)
+        if is_new or options.start is not None or options.restart:
+            serial = next(self._scope.compilation.units.catalog.serial)
+            return sequence_with(replace(sequence, name=Name(self.table.name.owner, f"ISEQ$$_{serial}")), options)
+        if astuple(sequence_with(sequence, options, new=False)) != astuple(sequence):
+            raise Refusal("Changing how an identity column counts on is not supported.", "Add a START WITH.")
+        return sequence
+
+    def _identity_of(self, column: Column) -> Sequence:
+        if not self._is_known:
+            raise Refusal(f"{self.table.name} is not in the input, so its identity is unknown.", "Add its definition.")
+        if not column.identity:
+            raise OracleError(30673, "column to be modified is not an identity column")
+        return column.identity
 
     def _column_type(self, node: ddl.Column) -> Type:
         assert node.type
@@ -132,7 +164,7 @@ class TableBuilder:
             constraint = replace(constraint, condition=condition)
         if node.parent:
             constraint = self._with_parent(constraint, node, node.parent)
-        self.table = replace(table, constraints=(*table.constraints, constraint))
+        self.table = replace(self.table, constraints=(*table.constraints, constraint))
 
     def _with_parent(self, key: Constraint, node: ddl.Constraint, written: nodes.ObjectName) -> Constraint:
         compilation = self._scope.compilation
@@ -148,7 +180,18 @@ class TableBuilder:
         keys = [each for each in parent.constraints if each.kind in ("PRIMARY KEY", "UNIQUE")]
         if not any(set(each.columns) == set(columns) for each in keys):
             raise OracleError(2270, "no matching unique or primary key for this column-list")
+        theirs = {column.name: column.type for column in parent.columns}
+        for own, name in zip(key.columns, columns, strict=True) if self._is_known else ():
+            self._match_type(self._column(own), theirs.get(name, types.UNKNOWN))
         return replace(key, parent=parent.name, parent_columns=columns)
+
+    def _match_type(self, column: Column, referenced: Type) -> None:
+        """A foreign key's column may leave its type out, and then has that of the column that it refers to."""
+        kinds = {column.type.kind, referenced.kind}
+        if column.type.kind is Kind.UNKNOWN:
+            self._swap_column(column, replace(column, type=referenced))
+        elif len(kinds) > 1 and Kind.UNKNOWN not in kinds and not kinds <= _INSTANTS:
+            raise OracleError(2267, "column type incompatible with referenced column type")
 
     def alter(self, change: nodes.Node) -> None:
         table = self.table
@@ -170,6 +213,8 @@ class TableBuilder:
                 self._swap_column(column, replace(column, not_null=change.enabled))
             case ddl.RenamePart(kind="CONSTRAINT", old=name) if column := self._required_by(name):
                 self._swap_column(column, replace(column, not_null_name=change.new))
+            case ddl.DropConstraint() if change.columns:
+                self._swap(self._unique_key(change.columns), None)
             case ddl.DropConstraint():
                 self._swap(self._constraint(change.name), None)
             case ddl.SwitchConstraint():
@@ -204,6 +249,12 @@ class TableBuilder:
                 f"{name} is a name that one Oracle server made up.", "Name the constraint where it is created."
             )
         raise OracleError(2443, f"Cannot change constraint {name or 'PRIMARY KEY'} - nonexistent constraint")
+
+    def _unique_key(self, columns: tuple[str, ...]) -> Constraint:
+        for each in self.table.constraints:
+            if each.kind == "UNIQUE" and each.columns == columns:
+                return each
+        raise OracleError(2442, "Cannot drop nonexistent unique key")
 
     def _swap(self, old: Constraint, new: Constraint | None) -> None:
         constraints = (new if each is old else each for each in self.table.constraints)

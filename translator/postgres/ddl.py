@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
-from sqlglot import exp
-
 from orajobs.grammars.findings import Refusal
 from orajobs.translator.postgres.program import Program
 from orajobs.translator.postgres.queries import query_text
 from orajobs.translator.postgres.scope import Scope, statement
-from orajobs.translator.postgres.tables import BIGGEST, immutable, sequence_options, table_lines, views_of
+from orajobs.translator.postgres.tables import (
+    index_lines,
+    index_name,
+    sequence_options,
+    shape_of,
+    start_with,
+    table_lines,
+    views_of,
+    within_bigint,
+)
 from orajobs.translator.postgres.text import Lines, dollar_quoted, folded, identifier, identifiers, literal
 from orajobs.translator.postgres.units import trigger_function
 from orajobs.translator.typed import schema
@@ -26,7 +33,7 @@ def _create(node: schema.Create, scope: Scope) -> Lines:
         case schema.View():
             # PostgreSQL replaces a view only with one that has the same columns.
             existing = scope.program.analyzer.catalog.get(made.name)
-            changes = isinstance(existing, schema.View) and _shape(existing) != _shape(made)
+            changes = isinstance(existing, schema.View) and shape_of(existing) != shape_of(made)
             creation = f"CREATE OR REPLACE VIEW {name}{_headings(made)} AS\n{query_text(made.query, scope)};"
             return [f"DROP VIEW IF EXISTS {name}{_cascade(made.name, scope)};", creation] if changes else [creation]
         case schema.Table(materializes=query) if query:
@@ -40,15 +47,9 @@ def _create(node: schema.Create, scope: Scope) -> Lines:
         case schema.Sequence():
             return [f"CREATE SEQUENCE {name}{sequence_options(made)};"]
         case schema.Index():
-            keys = ", ".join(_index_key(key, made, place, scope) for place, key in enumerate(made.keys, 1))
-            table = scope.program.names.of(made.table)
-            kind = "UNIQUE INDEX" if made.unique else "INDEX"
-            return [f"CREATE {kind} {_index_name(made.name, scope)} ON {table} ({keys});"]
+            table = scope.program.analyzer.catalog.get(made.table)
+            return index_lines(made, table if isinstance(table, schema.Table) else schema.Table(made.table), scope)
     raise Refusal("Stored code cannot be created by dynamic SQL on PostgreSQL.", "Create it in the script instead.")
-
-
-def _shape(relation: schema.Relation) -> list[object]:
-    return [(column.name, column.type) for column in relation.columns]
 
 
 def _is_known(table: schema.Table) -> bool:
@@ -59,32 +60,22 @@ def _headings(relation: schema.Relation) -> str:
     return f" ({identifiers(column.name for column in relation.columns)})" if relation.columns else ""
 
 
-def _index_key(key: exp.Expr, index: schema.Index, place: int, scope: Scope) -> str:
-    value = key.this if isinstance(key, exp.Ordered) else key
-    return (
-        identifier(value.name)
-        if isinstance(value, exp.Column)
-        else f"({immutable(value, index.name, str(place), scope)})"
-    )
-
-
-def _index_name(name: Name, scope: Scope) -> str:
-    """Indexes have a namespace of their own only on Oracle."""
-    is_taken = isinstance(scope.program.analyzer.catalog.get(name), schema.Relation | schema.Sequence)
-    return identifier(f"{folded(name.name)}_index" if is_taken else name.name)
-
-
 @statement.register
 def _alter_sequence(node: schema.AlterSequence, scope: Scope) -> Lines:
-    written = node.options
-    limits = {"MINVALUE": written.minimum, "MAXVALUE": written.maximum}
+    written, sequence = node.options, node.sequence
+    lowest, highest = map(within_bigint, sequence.bounds)
     options = [
         *([f"INCREMENT BY {written.increment}"] if written.increment else []),
-        *(f"{word} {max(-BIGGEST, min(limit, BIGGEST))}" for word, limit in limits.items() if limit is not None),
+        *([f"MINVALUE {lowest}"] if written.minimum is not None or written.no_minimum else []),
+        *([f"MAXVALUE {highest}"] if written.maximum is not None or written.no_maximum else []),
         *([] if written.cycle is None else ["CYCLE" if written.cycle else "NO CYCLE"]),
-        *([f"START WITH {node.sequence.start} RESTART"] if written.restart else []),
     ]
-    return [f"ALTER SEQUENCE {scope.program.names.of(node.sequence.name)} {' '.join(options or ['CACHE 1'])};"]
+    if written.restart:
+        options.append(f"{start_with(sequence)} RESTART")
+    elif not lowest <= sequence.start <= highest:
+        # PostgreSQL holds the first value to the limits for ever, and Oracle only the present one.
+        options.append(f"START WITH {max(lowest, min(sequence.start, highest))}")
+    return [f"ALTER SEQUENCE {scope.program.names.of(sequence.name)} {' '.join(options or ['CACHE 1'])};"]
 
 
 @statement.register
@@ -105,6 +96,8 @@ def drop_lines(node: schema.Drop, tolerant: bool, scope: Scope) -> Lines:
         case "SEQUENCE":
             return [f"DROP SEQUENCE{if_exists} {name} CASCADE;"]
         case "INDEX":
+            if isinstance(node.object, schema.Index):
+                name = program.names.of(index_name(node.object, scope))
             return [f"DROP INDEX{if_exists} {name};"]
         case "TRIGGER":
             dropped, number = f"FUNCTION {trigger_function(node.name, program)}", 4080
