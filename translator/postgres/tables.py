@@ -214,8 +214,9 @@ def _index_key(key: exp.Expr, index: schema.Index, place: int, scope: Scope) -> 
     if isinstance(key, exp.Column):
         return identifier(key.name)
     text = immutable(key, index.name, str(place), scope)
-    # A constant makes Oracle index the NULLs of the other keys.
-    return f"({text}::text)" if text.startswith("'") and not key.find(exp.Column) else f"({text})"
+    # A constant makes Oracle index the NULLs of the other keys. PostgreSQL must be told its type.
+    is_untyped = ex.type_of(key).kind in (Kind.TEXT, Kind.NULL) and not key.find(exp.Column)
+    return f"({text}::text)" if is_untyped else f"({text})"
 
 
 def _is_compound(constraint: schema.Constraint) -> bool:
