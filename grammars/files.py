@@ -8,7 +8,7 @@ import sys
 from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from os import PathLike
+from os import PathLike, listdir
 from os.path import normpath, realpath
 from pathlib import Path
 
@@ -234,8 +234,12 @@ class _Run:
         wanted = Path(name.replace("\\", "/").replace("\0", ""))
         beside = [file.parent for file in self.open_files]
         bases = [*(beside[::-1] if span.written.startswith("@@") else beside), *self.folders]
-        for base in bases:
-            for path in (base / wanted, base / f"{wanted}.sql"):
+        places = [base / wanted for base in dict.fromkeys(bases)]
+        # A path is often written from above the folder that was given.
+        for folder in self.folders if self.cutter else ():
+            places += (folder.joinpath(*wanted.parts[at + 1 :]) for at, part in enumerate(wanted.parts) if part == folder.name)
+        for place in places:
+            for path in (place, Path(f"{place}.sql")):
                 with suppress(OSError, RuntimeError):
                     path = self._as_spelled(path)
                     if self._is_inside(path) and path.is_file():
@@ -252,4 +256,5 @@ class _Run:
         if path.exists() or not self._is_inside(path.parent):
             return path
         folder = self._as_spelled(path.parent)
-        return next((file for file in sorted(folder.iterdir()) if file.name.lower() == path.name.lower()), path)
+        wanted = path.name.lower()
+        return folder / min((name for name in listdir(folder) if name.lower() == wanted), default=path.name)

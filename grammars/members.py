@@ -9,6 +9,7 @@ from functools import cached_property
 from orajobs.grammars import nodes
 from orajobs.grammars.ddl import CreatePackage
 from orajobs.grammars.findings import Refusal
+from orajobs.grammars.heads import without_comments
 from orajobs.grammars.lexemes import Lexeme
 from orajobs.grammars.limits import Limits
 from orajobs.grammars.nodes import Block, Node, ObjectName, Unreadable
@@ -38,6 +39,14 @@ class Member:
     @property
     def is_routine(self) -> bool:
         return self.lexemes[0].value in _ROUTINES
+
+    @cached_property
+    def words(self) -> set[str]:
+        return {lexeme.value for lexeme in self.lexemes}
+
+    @cached_property
+    def code(self) -> str:
+        return without_comments(self.span.written)
 
     @cached_property
     def block(self) -> Block:

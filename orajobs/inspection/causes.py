@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from orajobs.grammars.findings import Code, Finding
 from orajobs.results import Cause
@@ -46,6 +47,8 @@ def causes_of(findings: Iterable[Finding], missing: Mapping[str, str]) -> dict[s
         message = _WRAPPERS.sub("", finding.message.partition("\n")[0])
         folded = (match.expand(cause) for pattern, cause in _FOLDS.items() if (match := pattern.fullmatch(message)))
         cause = next(folded, message).rstrip(".")
+        if finding.code == Code.SYNTAX.label:
+            cause = f"The text at {Path(finding.file or '').name}:{finding.line} cannot be read: {cause}"
         hint = finding.hint or f"Mend it at {finding.file}:{finding.line}."
         causes.setdefault(cause[0].upper() + cause[1:], hint)
     for name, kind in missing.items():

@@ -17,6 +17,7 @@ from orajobs.linking.lenience import Lenience, Skip
 from orajobs.linking.rows import Rows
 from orajobs.linking.starts import Starts
 from orajobs.runtime.budget import Overruns
+from orajobs.runtime.scheduler.job import Job
 from orajobs.runtime.scheduler.legacy import LegacyJob
 from orajobs.runtime.scheduler.objects import SchedulerObject
 from orajobs.runtime.server import Server
@@ -77,6 +78,8 @@ class Discovery:
         self.doubts: dict[Made, Setback] = {}
         """The objects that may not be as they would on Oracle."""
         self.remarks: defaultdict[Name, list[Finding]] = defaultdict(list)
+        self._drops: dict[Job, tuple[Entry, bool]] = {}
+        """The statement that dropped each job, and whether the job was enabled until then."""
         self._progress = progress
         self._entry: Entry | None = None
         self._session = server.open_session(settings.user)
@@ -84,6 +87,7 @@ class Discovery:
         server.scheduler.closed = True
         server.scheduler.catalog.before_creating = self._make_room
         server.scheduler.on_made = self._made
+        server.scheduler.before_dropping = self._dropping
 
     def do(self, work: Callable[[], object]) -> None:
         self.server.scheduler.run_until_done(self.server.clock.spawn(work))
@@ -107,6 +111,7 @@ class Discovery:
                 self._run_statement(entry) if entry in wanted else self._keep_session(entry)
         self.server.scheduler.before_exit_commit(self._session)
         self._session.commit()
+        self._settle_drops()
 
     def _order(self, statements: dict[str, list[Entry]]) -> list[str]:
         """Old copies and tests come first, so that the others win. A program comes before the jobs that name it."""
@@ -188,6 +193,26 @@ class Discovery:
             self.origins[made] = self._entry
             if skip := next((each for each in self.lenience.skips if each.matters), None):
                 self.doubts[made] = self._setback(skip)
+
+    def _dropping(self, job: Job) -> None:
+        if self._entry:
+            self._drops[job] = self._entry, job.enabled
+
+    def _settle_drops(self) -> None:
+        """A DROP_JOB in another file is often a pause for an upgrade, or a leftover. To lose a live job is worse."""
+        creating = {entry.script for made, entry in self.origins.items() if isinstance(made, Job | LegacyJob)}
+        for job, (drop, was_enabled) in self._drops.items():
+            origin = self.origins.get(job)
+            if origin and self.server.scheduler.catalog.dropped.get(job.name) is job:
+                retires = origin.role.is_step or drop.role.only_removes or drop.script in creating
+                if drop.file == origin.file or drop.script == origin.script or (drop.role.is_step and retires):
+                    message, hint = f"{job.name.name} is dropped at {drop.span.place}, and not created again.", ""
+                    self.remarks[job.name].append(Code.IGNORED_COMMAND.at(job.span, message, hint))
+                else:
+                    job.restore(was_enabled)
+                    message = f"{job.name.name} is dropped at {drop.span.place}, which is taken for a pause or a leftover."
+                    hint = "If the server no longer has it, leave it out with --exclude."
+                    self.remarks[job.name].append(Code.REDEFINED.at(job.span, message, hint))
 
     def _make_room(self, name: Name) -> None:
         """Of two files that make one object, the later wins. Within one file, Oracle's own error stands."""

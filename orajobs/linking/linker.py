@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from functools import partial
 
 from orajobs.grammars.findings import Code, Finding, Findings, InputError
 from orajobs.grammars.heads import without_comments
@@ -14,6 +15,7 @@ from orajobs.grammars.nodes import Block, Node, Script, Unparsed
 from orajobs.grammars.source import Span
 from orajobs.inspection.needs import Needs
 from orajobs.inspection.places import Places
+from orajobs.linking.computed_ddl import texts_executed
 from orajobs.linking.definitions import KINDS, Definitions
 from orajobs.linking.discovery import SUPPLIED, Discovery, Made, Setback
 from orajobs.linking.installation import Installation
@@ -73,7 +75,7 @@ class Link:
 
 def link(index: Index, settings: Settings, choice: Choice, findings: Findings, progress: Progress) -> Link:
     read = Findings()
-    library = Library(index, settings.limits, read)
+    library = Library(index, settings.limits, read, partial(texts_executed, settings=settings))
     discovery = Discovery(library, settings, lambda share: progress("Finding the jobs", share))
     linker = _Linker(discovery, choice, progress)
     failures: list[Exception] = []
@@ -120,6 +122,7 @@ class _Linker:
                 needs = self._reach.of(job, is_installed=own is not None)
                 doubts = self._setbacks(needs, own) if own else []
                 installed |= {needs: own} if own and not doubts else {}
+            needs.findings.update(dict.fromkeys(self._discovery.remarks.get(Name(job.owner, job.name), ())))
             self.link.jobs.append(needs)
         self._install(installed)
         self._report(read)
@@ -193,7 +196,7 @@ class _Linker:
                 discovery.library.get(name, kind) for _, name in needs.usage.units for kind in ("", "PACKAGE BODY")
             )
             self.link.units[needs] = [unit.source.span for unit in units if isinstance(unit, Unit)]
-        self.findings += (each for name in installation.filled for each in discovery.rows.failures.get(name, ())[:10])
+        self.findings += (each for name in installation.filled for each in discovery.rows.failures.get(name, ())[:3])
 
     def _jobs(self, installed: dict[Needs, Made]) -> list[Node]:
         definitions, catalog = Definitions(self._discovery), self._scheduler.catalog

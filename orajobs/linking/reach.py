@@ -18,6 +18,7 @@ from orajobs.translator.typed.schema import Constraint, Synonym, Table, Unit
 from orajobs.translator.typed.symbols import Name
 
 _LONGEST_NAMING = 4000
+_REFUSED = re.compile(r"([^\s.]+)\.(\S+) cannot be used, because its definition")
 _COMPUTED = "A name here is computed at run time, so the job may reach more than was linked."
 
 
@@ -139,6 +140,10 @@ class Reach:
                 needs.findings.update((each, None) for each in fetched.findings if each not in usage.dormant)
                 if key not in usage.units and not key[0]:
                     needs.places[fetched.history.definition.span] = None
+        for finding in usage.problems:
+            for owner, name in _REFUSED.findall(finding.message):
+                if fetched := self._library.fetched.get(("", Name(owner, name))):
+                    usage.missing.update(fetched.missing)
         for name, events in usage.written.items():
             needs.findings.update(dict.fromkeys(self.foreign_keys(name)[1] if events & {"INSERT", "UPDATE"} else ()))
         needs.findings.update(dict.fromkeys(self._computed(usage)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -78,6 +79,8 @@ class Rows:
                     is_copy = first_file.setdefault(entry.span.written, entry.file) != entry.file
                     if entry.position > since and not (is_elsewhere or is_aside or is_copy):
                         seeds.append(entry)
+                if not any(_may_add(entry, name) for entry in seeds):
+                    seeds.clear()
         return self._seeds[name]
 
     def _start_counters(self) -> None:
@@ -120,8 +123,9 @@ class Rows:
         except (OracleError, Refusal) as error:
             why = error.finding(entry.span)
             names = entry.written | ({entry.name.name} if entry.head.name else {name.name for name in usage.written})
-            for name in (name for name in self._seeds if name.name in names):
-                message = f"The rows that this statement puts in {name} are left out: {why.message}"
+            changed = (name for name, seeds in self._seeds.items() if name.name in names and entry in seeds)
+            for name in (name for name in changed if _may_add(entry, name) or self.of(name)):
+                message = f"What this statement does to the rows of {name} is left out: {why.message}"
                 self.failures[name].append(Code.LEFT_OUT.at(entry.span, message, why.hint))
         finally:
             self._switch(later, True, entry)
@@ -134,8 +138,7 @@ class Rows:
             if is_read or not (entry.head.name and entry.name.name == name.name):
                 for seed in self._seeds_of(name):
                     is_unordered = seed.script != entry.script and not (seed.role.is_step and entry.role.is_step)
-                    adds = seed.head.kind not in ("UPDATE", "DELETE", "TRUNCATE")
-                    if seed.position < entry.position or (is_read and is_unordered and adds):
+                    if seed.position < entry.position or (is_read and is_unordered and _may_add(seed, name)):
                         self._run(seed)
 
     def _triggers(self, usage: Usage) -> list[Name]:
@@ -162,6 +165,13 @@ class Rows:
         if entry.head.name and (shape := self._library.fetched_table(entry.name)):
             node = _for_final_shape(node, shape, entry.position)
         return self._server.analyzer.statement(node, entry.context.schema)
+
+
+def _may_add(entry: Entry, table: Name) -> bool:
+    if entry.head.verb != "BLOCK":
+        return entry.head.kind not in ("UPDATE", "DELETE", "TRUNCATE")
+    inserts = re.search(rf'\bINTO\s+(?:\S+\.)?"?{re.escape(table.name)}\b', entry.code, re.IGNORECASE)
+    return bool(inserts) or table.name not in entry.written
 
 
 def _for_final_shape(node: nodes.Node, shape: Shape, position: int) -> nodes.Node:

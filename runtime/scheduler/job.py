@@ -107,11 +107,19 @@ class Job(JobDefinition, ActionRunner):
             raise OracleError(27478, f"job {quoted(self.name)} is running", hint)
 
     def drop(self) -> None:
+        self.scheduler.before_dropping(self)
         self.dropped, self._asked = True, False
         self._rest("DROPPED")
         self.stop()
         self.scheduler.catalog.remove(self)
         self.scheduler.log.note(self, "DROP")
+
+    def restore(self, enabled: bool) -> None:
+        """As if it had not been dropped."""
+        self.dropped, self._resting_state = False, "DISABLED"
+        self.scheduler.catalog.objects[self.name] = self.scheduler.catalog.dropped.pop(self.name)
+        if enabled:
+            self.enable()
 
     def altered(self, given: dict[str, Any]) -> None:
         self.scheduler.log.note(self, "UPDATE")

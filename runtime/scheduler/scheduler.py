@@ -75,6 +75,7 @@ class Scheduler:
         """Gets each run as it ends."""
         self.on_made: Callable[[Any], object] = _ignore
         """Gets each object, and each DBMS_JOB job, as it is created."""
+        self.before_dropping: Callable[[Job], object] = _ignore
         self.before_first_run: Callable[[], object] = _ignore
 
         self._forwarded = self.clock.now

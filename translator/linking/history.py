@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from orajobs.grammars.findings import Code, Finding
+from orajobs.grammars.nodes import Unparsed
 from orajobs.translator.linking.index import Entry
 
 _FORMALITY = re.compile(r'^CREATE(?:\s+OR\s+REPLACE)?(?:\s+(?:NON)?EDITIONABLE)?|[\s";]')
@@ -25,9 +26,12 @@ def history_of(entries: list[Entry], columns: Callable[[Entry], set[str]]) -> Hi
     definitions = [each for each in entries if each.head.verb in ("CREATE", "RENAME")]
     if not definitions:
         return None
+    # A script that makes synonyms is run by another user, and one that lacks a variable by another script.
+    definitions = [each for each in definitions if each.head.kind != "SYNONYM"] or definitions
+    definitions = [each for each in definitions if _is_complete(each)] or definitions
     *earlier, winner = [each for each in definitions if not each.role.is_aside] or definitions
     counting = [each for each in entries if not each.role.is_aside or each.file == winner.file]
-    drops = [each for each in counting if each.head.verb == "DROP"]
+    drops = [each for each in counting if each.head.verb == "DROP" and each.head.kind == winner.head.kind]
     if any(drop.position > winner.position and _is_final(drop, winner) for drop in drops):
         return None
     reason = "it is read last"
@@ -45,6 +49,10 @@ def history_of(entries: list[Entry], columns: Callable[[Entry], set[str]]) -> Hi
     return History(winner, changes, since, _conflict(winner, definitions, reason))
 
 
+def _is_complete(entry: Entry) -> bool:
+    return not (isinstance(entry.node, Unparsed) and any(each.severity == "error" for each in entry.node.findings))
+
+
 def _is_final(drop: Entry, definition: Entry) -> bool:
     """A DROP in another file may be only the first half of a re-creation that failed to be found."""
     is_optional = definition.head.kind in ("TRIGGER", "INDEX")
@@ -55,7 +63,7 @@ def _conflict(winner: Entry, definitions: list[Entry], reason: str) -> Finding |
     if len(definitions) == 1:
         return None
     text = _plain(winner)
-    places = list(dict.fromkeys(each.span.place for each in definitions if _plain(each) != text))
+    places = list(dict.fromkeys(each.span.place for each in definitions if each.span.place != winner.span.place and _plain(each) != text))
     if not places:
         return None
     others = ", ".join(places[:3]) + (f" and {len(places) - 3:,} more" if places[3:] else "")

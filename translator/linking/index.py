@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePath
 from typing import NamedTuple
@@ -25,6 +26,7 @@ STORED_CODE = ("PROCEDURE", "FUNCTION", "PACKAGE", "PACKAGE BODY", "TRIGGER", "T
 JOB_CALL = re.compile(r'\bDBMS_(?:SCHEDULER|I?JOB)"?\s*\.\s*"?(\w+)|\bDBMS_REFRESH"?\s*\.\s*"?MAKE', re.IGNORECASE)
 REMOVING_CALL = re.compile(r"DROP_\w+|REMOVE|DISABLE|BROKEN|STOP_JOB|RUN(?:_JOB)?|PURGE_LOG", re.IGNORECASE)
 _QUOTED_DDL = re.compile(r"'[\[{(<!#~]?\s*(?:CREATE|ALTER\s+TABLE|DROP)\s", re.IGNORECASE)
+_COMPUTED_DDL = re.compile(r"'\s*(?:ALTER|CREATE)\s+TABLE\b[^';]*'\s*\|\|\s*[^\s']", re.IGNORECASE)
 _INSERTS = re.compile(r"\b(?:INSERT|MERGE)\b", re.IGNORECASE)
 _PARENT = re.compile(r'\bREFERENCES\s+(?:[\w$#"]+\s*\.\s*)?("[^"]+"|[\w$#]+)', re.IGNORECASE)
 
@@ -48,6 +50,7 @@ class Entry:
     position: int = 0
     role: Role = Role()  # noqa: RUF009
     is_quoted: bool = False
+    """It stands in a block, and its span is its text's own."""
 
     @property
     def span(self) -> Span:
@@ -70,8 +73,17 @@ class Entry:
         return without_comments(self.span.written)
 
     @cached_property
+    def capitals(self) -> str:
+        """For a quick look at whether it can name something."""
+        return self.span.written.upper()
+
+    @cached_property
     def paths(self) -> set[tuple[str, ...]]:
         return paths_in(self.code)
+
+    @cached_property
+    def words(self) -> set[str]:
+        return {word for path in self.paths for word in path}
 
     @cached_property
     def written(self) -> set[str]:
@@ -103,18 +115,30 @@ class Index:
         self.children: defaultdict[str, dict[Name, None]] = defaultdict(dict)
         self.scripted: list[Entry] = []
         """The blocks and the changes of rows."""
+        self.computing: list[Entry] = []
+        """The blocks that put a table's DDL together at run time, and have not been run."""
         for entry in self.entries:
             entry.role = self.roles[entry.file]
             if not entry.role.uninstalls:
                 self._file(entry)
 
+    def add_computed(self, block: Entry, texts: Iterable[str]) -> None:
+        self.computing.remove(block)
+        known = {each.span.written for each in self.entries[block.position :][:100] if each.is_quoted}
+        for text in dict.fromkeys(text.strip() for text in texts):
+            entry = _quoted(block, text, block.span.line)
+            if entry.head[:2] in (("CREATE", "TABLE"), ("ALTER", "TABLE")) and text not in known:
+                self._file(replace(entry, position=block.position, role=block.role))
+
     def _file(self, entry: Entry) -> None:
         verb, kind, name, other = entry.head
         if verb in ("BLOCK", "CHANGE"):
             self.scripted.append(entry)
+            if verb == "BLOCK" and "||" in entry.span.written and _COMPUTED_DDL.search(entry.code):
+                self.computing.append(entry)
         elif name and kind != "TYPE BODY":
             key = key_for(kind, entry.qualified(other if verb == "RENAME" else name))
-            self.history[key].append(entry)
+            insort(self.history[key], entry, key=lambda each: each.position)
             if verb in ("CREATE", "RENAME") and key[0] == "":
                 self.named[key[1].name][key] = None
             elif verb == "CREATE" and kind == "PACKAGE BODY":
@@ -163,12 +187,16 @@ def _quoted_definitions(block: Entry) -> Iterator[Entry]:
     with suppress(Refusal):
         for first, text, is_whole in _literals(scan(span)):
             line = Span(span.source, first.start, first.end).line + text[: len(text) - len(text.lstrip())].count("\n")
-            quoted = Span.whole(Source(span.source.file, text.strip(), line))
-            head = head_of(quoted)
+            entry = _quoted(block, text.strip(), line)
             # What is joined to the end of a table's definition is its storage.
-            is_whole |= head[:2] == ("CREATE", "TABLE") and 0 < text.count("(") == text.count(")")
-            if head.verb in ("CREATE", "ALTER", "DROP", "RENAME") and is_whole:
-                yield Entry(Unparsed("statement", span=quoted), head, block.context, block.script, is_quoted=True)
+            is_whole |= entry.head[:2] == ("CREATE", "TABLE") and 0 < text.count("(") == text.count(")")
+            if entry.head.verb in ("CREATE", "ALTER", "DROP", "RENAME") and is_whole:
+                yield entry
+
+
+def _quoted(block: Entry, text: str, line: int) -> Entry:
+    span = Span.whole(Source(block.file, text, line))
+    return Entry(Unparsed("statement", span=span), head_of(span), block.context, block.script, is_quoted=True)
 
 
 def _literals(lexemes: list[Lexeme]) -> Iterator[tuple[Lexeme, str, bool]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from orajobs.grammars import ddl, nodes
@@ -49,18 +49,24 @@ class Library(Catalog):
     units: Units
     """Set by whoever analyses with it."""
 
-    def __init__(self, index: Index, limits: Limits, findings: Findings) -> None:
+    def __init__(self, index: Index, limits: Limits, findings: Findings, executed: Callable[[nodes.Node, str], list[str]]) -> None:
+        """`executed` gives the dynamic SQL of a block, when it is run in some schema."""
         super().__init__()
         self.index = index
         self.reader = Reader(limits, findings, self._specifications)
         self.fetched: dict[Key, Fetched] = {}
         self._limits = limits
+        self._executed = executed
         self._histories: dict[Key, History | None] = {}
         self._packages: dict[Name, PartialPackage | None] = {}
         self._expected: set[object] = set()
 
     def history(self, key: Key) -> History | None:
         if key not in self._histories:
+            known = self.index.history.get(key)
+            if not key[0] and (not known or any(each.head.kind == "TABLE" for each in known)):
+                for block in [each for each in self.index.computing if key[1].name in each.words]:
+                    self.index.add_computed(block, self._executed(self.reader.node(block), block.context.schema))
             self._histories[key] = history_of(self.index.history.get(key, []), self._columns)
         return self._histories[key]
 

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from orajobs.grammars import nodes
 from orajobs.grammars.ddl import CreatePackage
-from orajobs.grammars.heads import without_comments
 from orajobs.grammars.members import Member
 from orajobs.grammars.nodes import ObjectName
 from orajobs.translator.analysis.specifications import with_specification
@@ -34,8 +33,8 @@ class PartialPackage:
             if (name := pending.pop()) not in self._wanted:
                 self._wanted.add(name)
                 for member in self._members[name]:
-                    added.append(without_comments(member.span.written))
-                    pending += self._members.keys() & {lexeme.value for lexeme in member.lexemes}
+                    added.append(member.code)
+                    pending += self._members.keys() & member.words
         return added
 
     def initialisation(self) -> Iterator[str | None]:

@@ -26,6 +26,7 @@ class Role:
     """An old copy or a test: what it defines counts only where nothing else does."""
     is_step: bool = False
     """One of a series of changes, so that what it drops is gone."""
+    only_removes: bool = False
     uninstalls: bool = False
     """It takes the application away again, and is passed over."""
 
@@ -42,6 +43,5 @@ def role_of(path: PurePath, only_removes: bool) -> Role:
         or (len(words) > 1 and not is_step and (words[-1] in _ASIDE_ENDINGS or words[0] in ("old", "test")))
         or undoes
     )
-    return Role(
-        is_aside, is_step and not is_aside, only_removes and (is_aside or not is_step or bool(_DROPS_ALL.search(stem)))
-    )
+    is_step &= not is_aside
+    return Role(is_aside, is_step, only_removes, only_removes and (not is_step or bool(_DROPS_ALL.search(stem))))

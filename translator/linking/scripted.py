@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from orajobs.grammars.heads import Head, paths_in, without_comments
 from orajobs.grammars.lexemes import string_literal
+from orajobs.grammars.members import Member
 from orajobs.grammars.nodes import Unparsed
 from orajobs.grammars.source import Source, Span
 from orajobs.translator.analysis.catalog import key_for
@@ -17,6 +18,7 @@ from orajobs.translator.linking.library import Library
 
 MOST_HOPS = 4
 """The calls between a script's statement and the routine that makes the job."""
+_ROUTINES = ("PROCEDURE", "FUNCTION", "PACKAGE BODY")
 _DEFINES = re.compile(
     r'\bDBMS_(?:SCHEDULER"?\s*\.\s*"?(?:CREATE_|DEFINE_|COPY_JOB|SET_ATTRIBUTE|SET_JOB_|ENABLE)|I?JOB"?\s*\.\s*"?I?SUBMIT)',
     re.I,
@@ -48,17 +50,17 @@ class Scripted:
         for entry in index.scripted:
             name = entry.head.name
             is_simple = name and not re.match(
-                r"INSERT\s+(?:ALL|FIRST)", entry.span.source.text[entry.span.start :][:30], re.I
+                r"INSERT\s+(?:ALL|FIRST)", entry.span.written, re.I
             )
             for table in () if entry in taken else [name.name] if name and is_simple else entry.written:
                 self._writers[table].append(entry)
         self._callers: defaultdict[str, list[Entry]] = defaultdict(list)
         for block in (each for each in self._blocks if each not in taken and not each.role.is_aside):
-            for word in {word for path in block.paths for word in path[:2]} & index.named.keys():
+            for word in block.words & index.named.keys():
                 self._callers[word].append(block)
         self._inserters: defaultdict[str, list[Entry]] = defaultdict(list)
         for entry in (each for each in self.stored if each.name.name in self._callers):
-            for table in set(_INSERTS.findall(entry.code.upper())):
+            for table in set(_INSERTS.findall(entry.capitals)):
                 self._inserters[table].append(entry)
 
     def _counts(self, entry: Entry) -> bool:
@@ -74,13 +76,10 @@ class Scripted:
         return sorted(found, key=lambda entry: entry.position)
 
     def _job_statements(self) -> list[Entry]:
-        makers = {callee for entry in self.stored for callee in self._callees(entry, _DEFINES.search)}
-        fresh = makers
+        holders = (entry for entry in self.stored if "DBMS_SCHEDULER" in entry.capitals or "JOB" in entry.capitals)
+        fresh = makers = {callee for entry in holders for callee in self._callees(entry, _DEFINES.search)}
         for _ in range(MOST_HOPS - 1):
-            names = {callee[0] for callee in fresh}
-            sought = re.compile("|".join(map(re.escape, names)) or "(?!)")
-            callers = (entry for entry in self.stored if sought.search(entry.span.written.upper()))
-            fresh = {callee for entry in callers for callee in self._calling(entry, fresh)} - makers
+            fresh = {callee for entry in self.stored for callee in self._calling(entry, fresh)} - makers
             makers = makers | fresh
         found = [
             block
@@ -92,24 +91,31 @@ class Scripted:
         return sorted({*found, *binding, *self._refreshes()}, key=lambda entry: entry.position)
 
     def _calling(self, entry: Entry, callees: set[Callee]) -> Iterator[Callee]:
-        own = {callee[1:] for callee in callees if callee[0] == entry.name.name and callee[1:]}
-        others = {callee for callee in callees if callee != (entry.name.name,)}
-        sought = re.compile("|".join(re.escape(callee[-1]) for callee in others) or "(?!)", re.IGNORECASE)
-        return self._callees(entry, lambda code: sought.search(code) and _calls(paths_in(code), others | own))
+        unit = entry.name.name
+        named = {each for each in callees if each != (unit,) and all(word in entry.capitals for word in each)}
+        named |= {each[1:] for each in named if each[0] == unit}
+        words = {each[-1] for each in named}
+        if named and (members := self._members(entry)) is not None:
+            calling = (each for each in members if words & each.words and _calls(paths_in(each.code), named))
+            yield from (_callee(entry, member) for member in calling)
+        elif named and entry.head.kind in _ROUTINES and _calls(entry.paths, named):
+            yield (unit,)
 
     def _callees(self, entry: Entry, matters: Callable[[str], object]) -> Iterator[Callee]:
         """The parts of some stored code whose text matters."""
-        if entry.head.kind in ("PROCEDURE", "FUNCTION", "PACKAGE BODY") and matters(entry.span.written):
-            members = self._library.reader.members(entry) if entry.head.kind == "PACKAGE BODY" else None
-            if not isinstance(members, list):
-                yield from [(entry.name.name,)] if matters(entry.code) else []
-            for member in members if isinstance(members, list) else ():
-                if matters(member.span.written) and matters(without_comments(member.span.written)):
-                    yield (entry.name.name, member.name) if member.name else (entry.name.name,)
+        if entry.head.kind in _ROUTINES and matters(entry.span.written):
+            if (members := self._members(entry)) is not None:
+                yield from (_callee(entry, each) for each in members if matters(each.span.written) and matters(each.code))
+            elif matters(entry.code):
+                yield (entry.name.name,)
+
+    def _members(self, entry: Entry) -> list[Member] | None:
+        members = self._library.reader.members(entry) if entry.head.kind == "PACKAGE BODY" else None
+        return members if isinstance(members, list) else None
 
     def _refreshes(self) -> Iterator[Entry]:
         """Oracle makes a job for a materialized view that has START WITH or NEXT."""
-        for key, entries in self._library.index.history.items():
+        for key, entries in list(self._library.index.history.items()):
             history = any(each.head.kind == "MATERIALIZED VIEW" for each in entries) and self._library.history(key)
             for entry in reversed([history.definition, *history.changes]) if history else ():
                 clause = re.search(r"\bREFRESH\b(.*)", _QUERY.split(entry.code)[0], re.IGNORECASE | re.DOTALL)
@@ -133,6 +139,10 @@ def _refresh_job(view: Entry, start: str | None, following: str | None) -> Entry
     text = f"BEGIN DBMS_SCHEDULER.CREATE_JOB({', '.join(arguments)}); END;"
     node = Unparsed("statement", span=Span.whole(Source(view.file, text, view.span.line)))
     return replace(view, node=node, head=Head("BLOCK"))
+
+
+def _callee(package: Entry, member: Member) -> Callee:
+    return (package.name.name, member.name) if member.name else (package.name.name,)
 
 
 def _calls(paths: set[tuple[str, ...]], callees: set[Callee]) -> bool:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -35,6 +36,8 @@ _PARAMETERS = {
     "DBMS_REFRESH.MAKE": "NAME LIST NEXT_DATE INTERVAL",
     "JOB_DEFINITION": "JOB_NAME",
 }
+_BEFORE_STATEMENT = (";", "DECLARE", "IS", "AS", "BEGIN", "THEN", "ELSE", "LOOP")
+_ENDS_TYPE = (":=", "DEFAULT", ";")
 Lexemes = list[Lexeme]
 Bindings = dict[str, str]
 
@@ -60,13 +63,16 @@ class Sites:
 
     def all(self) -> Iterator[JobSite]:
         for entry in self._code:
-            if MAKES_JOB.search(entry.code):
+            if "DBMS_" in entry.capitals and MAKES_JOB.search(entry.span.written):
                 yield from self._sites(self._scan(entry))
 
     def _scan(self, entry: Entry) -> _Code:
         if entry not in self._scanned:
-            self._scanned[entry] = _Code(entry, entry.span)
+            self._scanned[entry] = _Code(entry, entry.span, self._specifications)
         return self._scanned[entry]
+
+    def _specifications(self, name: str | None) -> list[_Code]:
+        return [self._scan(each) for each in self._code if each.head.kind == "PACKAGE" and each.name.name == name]
 
     def _sites(self, code: _Code) -> Iterator[JobSite]:
         lexemes = code.lexemes
@@ -74,7 +80,7 @@ class Sites:
             span = Span(code.span.source, lexeme.start, lexeme.end)
             if lexeme.kind == "STRING" and MAKES_JOB.search(lexeme.value) and lexemes[at - 1].kind != "||":
                 text = code.value(code.expression(at), at, {})
-                inner = _Code(code.entry, Span.whole(Source(span.source.file, UNKNOWN.sub("X", text), span.line)))
+                inner = _Code(code.entry, Span.whole(Source(span.source.file, UNKNOWN.sub("X", text), span.line)), self._specifications)
                 sites = self._sites(inner) if len(text) < len(code.span.written) else ()
                 yield from (replace(site, span=span, routine=code.holder(at)) for site in sites)
             elif call := _call_at(lexemes, at):
@@ -98,14 +104,13 @@ class Sites:
 
     def _calls_of(self, routine: str, home: _Code) -> list[tuple[_Code, int]]:
         unit = home.entry.head.name.name if home.entry.head.name else None
-        wanted = {unit, routine}
-        others = (e for e in self._code if unit and e is not home.entry and any(wanted <= {*p} for p in e.paths))
+        naming = (each for each in self._code if unit and unit in each.capitals and routine in each.capitals)
+        others = (each for each in naming if each is not home.entry and any({unit, routine} <= {*p} for p in each.paths))
         return [
             (code, at)
             for code in (home, *map(self._scan, others))
-            for at, lexeme in enumerate(code.lexemes[:-1])
-            if lexeme[:2] == ("WORD", routine)
-            and code.lexemes[at + 1].kind == "("
+            for at in code.places.get(routine, ())
+            if code.lexemes[at + 1].kind == "("
             and code.lexemes[at - 1].value not in ("PROCEDURE", "FUNCTION")
             and not (code is home and any(name == routine for name, _ in code.around(at)))
         ]
@@ -122,7 +127,8 @@ def _call_at(lexemes: Lexemes, at: int) -> str | None:
 
 
 class _Code:
-    def __init__(self, entry: Entry, span: Span) -> None:
+    def __init__(self, entry: Entry, span: Span, specifications: Callable[[str | None], list[_Code]]) -> None:
+        self._specifications = specifications
         self.entry = entry
         self.span = span
 
@@ -135,6 +141,15 @@ class _Code:
             with suppress(Refusal):
                 return scan(replace(self.span, end=refusal.span.start if refusal.span else self.span.start))
         return []
+
+    @cached_property
+    def places(self) -> dict[str, list[int]]:
+        """Where each word stands."""
+        places: dict[str, list[int]] = {}
+        for at, lexeme in enumerate(self.lexemes):
+            if lexeme.kind == "WORD":
+                places.setdefault(lexeme.value, []).append(at)
+        return places
 
     @cached_property
     def _routines(self) -> list[tuple[int, int]]:
@@ -198,6 +213,11 @@ class _Code:
             return passed[first.value]
         if len(term) == 1 and depth < _DEEPEST and (place := self._assignment(first.value, at)):
             return self.value(self.expression(place + 1), place - 1, passed, depth + 1)
+        if [each.kind for each in term] in (["WORD"], ["WORD", ".", "WORD"]) and depth < _DEEPEST:
+            home = first.value if term[1:] else self.entry.head.name and self.entry.head.name.name
+            for code in (each for each in self._specifications(home) if each is not self):
+                if place := code._assignment(last.value, len(code.lexemes) - 1):
+                    return code.value(code.expression(place + 1), place - 1, {}, depth + 1)
         if first.value in ("UPPER", "TRIM") and len(term) > 3 and last.kind == ")":
             inner = self.value(term[2:-1], at, passed, depth)
             return inner.upper() if first.value == "UPPER" else inner.strip()
@@ -206,18 +226,12 @@ class _Code:
 
     def _assignment(self, name: str, at: int) -> int | None:
         """The `:=` that last gave a variable its value, in the routines around a place or in their package."""
-        lexemes = self.lexemes
-        others = [(start, end) for start, end in self._routines if not start < at < end]
-        for place in range(at - 1, 0, -1):
-            is_first = lexemes[place - 1].kind == ";" or lexemes[place - 1].value in _BEFORE_STATEMENT
-            if lexemes[place][:2] == ("WORD", name) and not any(start < place < end for start, end in others):
-                if lexemes[place - 1].value == "INTO":
-                    return None
-                signs = (place + n for n, each in enumerate(lexemes[place : place + 14]) if each.value in _ENDS_TYPE)
-                if is_first and (sign := next(signs, None)) and sign < at:
-                    return None if lexemes[sign].value == ";" else sign
+        lexemes, places = self.lexemes, self.places.get(name, [])
+        for place in reversed(places[: bisect_left(places, at)]):
+            before = lexemes[place - 1].value
+            if before in ("INTO", *_BEFORE_STATEMENT) and not any(a < place < b <= at for a, b in self._routines):
+                signs = (n for n in range(place, min(place + 14, at)) if lexemes[n].value in _ENDS_TYPE)
+                sign = next(signs, None)
+                if before == "INTO" or sign:
+                    return sign if sign and before != "INTO" and lexemes[sign].value != ";" else None
         return None
-
-
-_BEFORE_STATEMENT = ("DECLARE", "IS", "AS", "BEGIN", "THEN", "ELSE", "LOOP")
-_ENDS_TYPE = (":=", "DEFAULT", ";")
