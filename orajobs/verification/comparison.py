@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import replace
 from itertools import zip_longest
@@ -10,6 +11,10 @@ from orajobs.grammars.source import Span
 from orajobs.results import Check
 from orajobs.verification.record import NEXT_RUN, Record, TableRecord
 from orajobs.verification.simulated import Simulated
+from orajobs.verification.unchecked import DISABLED, UNCOMPILED
+
+_ERROR = re.compile(" ORA-.*")
+_STATUS = re.compile(" [A-Z].*")
 
 
 def compare(expected: Record, actual: Record, simulation: Simulated) -> list[Check]:
@@ -19,12 +24,8 @@ def compare(expected: Record, actual: Record, simulation: Simulated) -> list[Che
         sides = expected.jobs.get(name, []), actual.jobs.get(name, [])
         if actual.gap and not sides[1]:
             check = Check("job", name, "unchecked", 0, cause=actual.gap)
-        elif reason := simulation.unchecked.get(name):
-            # Each engine has its own number for what it cannot run. The starts must still agree.
-            check = _runs(name, *([line.partition(" ORA-")[0] for line in side] for side in sides))
-            check = replace(check, outcome="unchecked" if check.outcome == "agrees" else "differs", cause=reason)
         else:
-            check = _runs(name, *sides)
+            check = _job(name, sides, simulation)
         checks.append(located(check, simulation.spans.get(name)))
     for name in sorted(expected.tables.keys() | actual.tables.keys()):
         checks.append(_rows(name, expected.tables.get(name), actual.tables.get(name)))
@@ -33,7 +34,7 @@ def compare(expected: Record, actual: Record, simulation: Simulated) -> list[Che
 
 def not_compared(simulation: Simulated, cause: str) -> list[Check]:
     record = simulation.record
-    checks = compare(record, record, simulation)
+    checks = compare(record, record, replace(simulation, idle={}))
     return [replace(check, outcome="unchecked", compared=0, cause=check.cause or cause) for check in checks]
 
 
@@ -41,11 +42,28 @@ def located(check: Check, span: Span | None) -> Check:
     return replace(check, file=span.source.file, line=span.line) if span else check
 
 
-def _runs(name: str, expected: list[str], actual: list[str]) -> Check:
+def _job(name: str, sides: tuple[list[str], list[str]], simulation: Simulated) -> Check:
+    """What there is of an unchecked job must still agree."""
+    reason, idle = simulation.unchecked.get(name), simulation.idle.get(name)
+    if name in simulation.assuming and not idle:
+        # A DBMS_JOB job that fails is tried again, so only its first start is the same.
+        count = 1 if ".DBMS_JOB$_" in name else None
+        check = _runs(name, sides[0][:count], sides[1][:count], _STATUS)
+    else:
+        check = _runs(name, *sides, _ERROR if reason else UNCOMPILED)
+    if check.outcome == "differs":
+        return check if idle else replace(check, cause=reason)
+    # A longer window would not help a job that cannot be run.
+    cause = DISABLED if idle == DISABLED else reason or idle
+    return replace(check, outcome="unchecked", cause=cause) if cause else check
+
+
+def _runs(name: str, expected: list[str], actual: list[str], ignored: re.Pattern[str]) -> Check:
     runs = sum(not line.startswith(NEXT_RUN) for line in expected)
     for wanted, found in zip_longest(expected, actual):
-        if wanted != found:
-            count = max(1, *(len(lines) for lines in _unmatched(expected, actual)))
+        if ignored.sub("", wanted or "") != ignored.sub("", found or ""):
+            compared = ([ignored.sub("", line) for line in side] for side in (expected, actual))
+            count = max(1, *(len(lines) for lines in _unmatched(*compared)))
             return Check("job", name, "differs", runs, count, wanted, found)
     return Check("job", name, "agrees", runs)
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from orajobs.estate import Estate
 from orajobs.grammars.source import Span
+from orajobs.inspection.needs import needs_of
 from orajobs.options import WhatIfOptions
 from orajobs.rehearsal import Rehearsal
 from orajobs.runtime.interpreter.frame import Row
@@ -21,10 +22,10 @@ from orajobs.runtime.session import Session
 from orajobs.translator.typed.schema import Table
 from orajobs.translator.typed.symbols import Name
 from orajobs.verification.record import Record, job_key
+from orajobs.verification.unchecked import not_runnable, why_idle, why_in_vain, with_chains
 
 REFUSED = 3001
 """The error number of a run that reached something unsupported."""
-UNCOMPILED = (904, 942, 2289, 4063, 4067, 6550)
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ class Simulated:
     """The statement that created each job."""
     unchecked: dict[str, str]
     """The jobs whose runs say nothing about Oracle, and why."""
+    idle: dict[str, str]
+    """The jobs that have no run, and why."""
+    assuming: set[str]
+    """The unchecked jobs that may succeed here and fail elsewhere, as they call what is only assumed to exist."""
     loaded: Loaded
 
 
@@ -86,10 +91,28 @@ def simulated(estate: Estate, options: WhatIfOptions, end: datetime, progress: C
             for job in server.scheduler.jobs(dropped=True)
             for step in (None, *job.steps)
         }
-        return Simulated(record, tables, spans, dict(_unchecked(server, runs)), loaded)
+        errors: defaultdict[str, list[str | None]] = defaultdict(list)
+        for run in runs:
+            errors[job_key(run.owner, run.job, run.step)].append(run.error)
+        in_vain = {name: reason for name, each in errors.items() if (reason := why_in_vain(each))}
+        assuming = dict(_assuming(server))
+        unchecked = with_chains(assuming | in_vain | dict(_not_simulated(server, runs)), errors)
+        jobs = {job_key(job.owner, job.name): job for job in server.scheduler.jobs()}
+        idle = {name: why_idle(job) for name, job in jobs.items() if name not in errors}
+        chains = {name for name in unchecked for step in assuming if step.startswith(f"{name}.")}
+        return Simulated(record, tables, spans, unchecked, idle, {*assuming, *chains}, loaded)
 
 
-def _unchecked(server: Server, runs: list[Run]) -> Iterator[tuple[str, str]]:
+def _assuming(server: Server) -> Iterator[tuple[str, str]]:
+    settings = server.settings
+    for job in server.scheduler.jobs(dropped=True) if settings.assume_existing and not settings.no_bodies else ():
+        for step, (kind, action) in [(None, (job.job_type, job.action)), *job.steps.items()]:
+            needs = needs_of(replace(job, job_type=kind, action=action, steps={}), server.analyzer, settings.user)
+            if routine := next((name for name in needs.calls if name in needs.missing), None):
+                yield job_key(job.owner, job.name, step), f"{routine} is only assumed to exist, and so does nothing"
+
+
+def _not_simulated(server: Server, runs: list[Run]) -> Iterator[tuple[str, str]]:
     for job in () if server.settings.no_bodies else server.scheduler.jobs(dropped=True):
         for step, (kind, _) in [(None, (job.job_type, job.action)), *job.steps.items()]:
             if kind in EXTERNAL_TYPES:
@@ -100,6 +123,5 @@ def _unchecked(server: Server, runs: list[Run]) -> Iterator[tuple[str, str]]:
         if job.event_queue not in (None, QUEUE):
             yield job_key(job.owner, job.name), "the events that start it are not simulated"
     for run in reversed(runs):
-        if run.error_number == REFUSED or run.error_number in UNCOMPILED:
-            error = " ".join((run.error or "").split())
-            yield job_key(run.owner, run.job, run.step), f"its body could not be run: {error}"
+        if run.error_number == REFUSED:
+            yield job_key(run.owner, run.job, run.step), not_runnable(run.error)

@@ -18,6 +18,7 @@ from orajobs.verification.comparison import compare, not_compared
 from orajobs.verification.record import PLACES
 from orajobs.verification.simulated import simulated
 from orajobs.verification.snapshot import read_snapshot, write_snapshot
+from orajobs.verification.unchecked import DISABLED, NOT_DUE
 
 SIMULATION = "the simulation"
 ROUNDING = f"Rows are compared in any order, with unconstrained NUMBERs rounded to DuckDB's {PLACES} decimal places."
@@ -114,11 +115,14 @@ def _report_unchecked(done: Comparison, allowed: bool) -> None:
     """What was not checked does not pass for agreement."""
     by_cause: defaultdict[str, list[Check]] = defaultdict(list)
     for check in () if allowed else done.checks:
-        if check.outcome == "unchecked":
+        if check.outcome == "unchecked" and check.cause != DISABLED:
             by_cause[str(check.cause).rstrip(".")].append(check)
     for cause, (check, *others) in by_cause.items():
         names = f"{check.name} and {len(others):,} more" if others else check.name
-        hint = "Pass --allow-unchecked to accept that, or --stub or --no-bodies to check the rest of it."
+        if cause == NOT_DUE:
+            hint = "Lengthen the window with --for or --until, or pass --allow-unchecked to accept that."
+        else:
+            hint = "Pass --allow-unchecked to accept that, or --stub or --no-bodies to check the rest of it."
         finding = Code.NOT_VERIFIED.at(None, f"{names} could not be checked: {cause}.", hint)
         done.estate.findings.add(replace(finding, file=check.file, line=check.line))
     if not done.checks:

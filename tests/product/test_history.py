@@ -209,6 +209,29 @@ def test_what_the_log_cannot_show_is_unchecked(verify):
     }
 
 
+def test_a_job_without_runs_is_unchecked(verify):
+    log = rows(MARCH, DAY, 3)
+    result = verify(job("FREQ=DAILY") + job("FREQ=YEARLY", name="RARE"), log)
+    assert ([check.cause for check in result.checks], result.ok) == ([None, "it did not run in the window"], False)
+    result = verify(job("FREQ=DAILY") + job("FREQ=DAILY", name="OFF").replace("TRUE", "FALSE"), log)
+    assert ([check.outcome for check in result.checks], result.ok) == (["agrees", "unchecked"], True)
+
+
+@pytest.mark.parametrize(
+    ("number", "info", "days", "outcome"),
+    [
+        (6550, "", (0, 1, 2), "unchecked"),
+        (23401, "", (0, 1, 2), "unchecked"),
+        (20000, "ORA-20000: Unable to analyze TABLE T", (0, 1, 2), "unchecked"),
+        (20000, "ORA-20000: no rates today", (0, 1, 2), "agrees"),
+        (6550, "", (0, 1, 3), "differs"),
+    ],
+)
+def test_a_job_that_only_ever_failed(verify, number, info, days, outcome):
+    log = [row(MARCH + day * DAY, status="FAILED", info=info).replace(",1476,", f",{number},") for day in days]
+    assert only(verify(job("FREQ=DAILY"), log)).outcome == outcome
+
+
 def test_the_window_can_be_given(verify):
     lines = rows(MARCH, DAY, 5)
     assert agrees(verify(job("FREQ=DAILY"), lines, from_="2025-03-27", until="2025-03-29")) == 2

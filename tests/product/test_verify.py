@@ -189,3 +189,67 @@ def test_a_job_that_cannot_be_run_never_agrees(tmp_path):
     assert ([check.outcome for check in result.checks], result.ok) == (["unchecked"], False)
     assert "NOWHERE" in result.checks[0].cause
     assert api.verify(**options, allow_unchecked=True).ok
+
+
+CHAIN = """
+BEGIN
+  DBMS_SCHEDULER.CREATE_PROGRAM('p', 'PLSQL_BLOCK', 'nowhere;', enabled => TRUE);
+  DBMS_SCHEDULER.CREATE_CHAIN('c');
+  DBMS_SCHEDULER.DEFINE_CHAIN_STEP('c', 's', 'p');
+  DBMS_SCHEDULER.DEFINE_CHAIN_RULE('c', 'TRUE', 'START s');
+  DBMS_SCHEDULER.DEFINE_CHAIN_RULE('c', 's COMPLETED', 'END');
+  DBMS_SCHEDULER.ENABLE('c');
+  DBMS_SCHEDULER.CREATE_JOB('chained', 'CHAIN', 'c', repeat_interval => 'FREQ=DAILY;BYHOUR=5', enabled => TRUE);
+END;
+/
+"""
+
+
+@pytest.fixture(params=["postgres", "snapshot"])
+def reference(request, tmp_path):
+    if request.param == "postgres":
+        return {"postgres": request.getfixturevalue("dsn"), **WINDOW}
+    return {"snapshot": tmp_path / "jobs.json", "update": True, **WINDOW}
+
+
+@pytest.mark.parametrize("assume_existing", [False, True])
+def test_a_job_that_proves_nothing_is_unchecked(reference, assume_existing):
+    late = "IF SYSDATE < DATE '2025-03-30' THEN EXECUTE IMMEDIATE 'TRUNCATE TABLE t'; END IF;"
+    wrapped = (
+        "BEGIN DBMS_MVIEW.REFRESH('mv'); EXCEPTION WHEN OTHERS THEN RAISE_APPLICATION_ERROR(-20001, SQLERRM); END;"
+    )
+    jobs = {
+        "RARE": ("NULL;", "FREQ=YEARLY;BYMONTH=9", "did not run in the window"),
+        "LOST": ("nowhere;", "FREQ=DAILY", "NOWHERE"),
+        "FAILS": ("RAISE ZERO_DIVIDE;", "FREQ=DAILY", None),
+    }
+    if not assume_existing:
+        jobs["MVIEW"] = "DBMS_MVIEW.REFRESH('mv');", "FREQ=DAILY", "ORA-23401"
+        jobs["WRAPPED"] = wrapped, "FREQ=DAILY", "ORA-23401"
+        jobs["STATS"] = "DBMS_STATS.GATHER_TABLE_STATS(USER, 't');", "FREQ=DAILY", "Unable to analyze"
+        jobs["MENDED"] = late, "FREQ=DAILY", None
+    script = CHAIN + "".join(job(name, action, calendar) for name, (action, calendar, _) in jobs.items())
+    result = api.verify(text=script, assume_existing=assume_existing, **reference)
+    causes = {name: cause for name, (*_, cause) in jobs.items()} | {"CHAINED": "its steps", "CHAINED.S": "NOWHERE"}
+    checks = {check.name.removeprefix("APP."): check for check in result.checks}
+    assert {name: check.outcome for name, check in checks.items()} == {
+        name: "unchecked" if cause else "agrees" for name, cause in causes.items()
+    }
+    assert all(cause in checks[name].cause for name, cause in causes.items() if cause)
+    assert any("APP.RARE" in each.message and "Lengthen the window" in each.hint for each in result.findings)
+    assert not result.ok
+
+
+def test_a_disabled_job_is_listed_and_is_no_error(reference):
+    result = api.verify(text=job("off", "NULL;", "FREQ=DAILY").replace("TRUE", "FALSE"), **reference)
+    assert ([check.outcome for check in result.checks], result.ok) == (["unchecked"], True)
+    assert "disabled" in result.checks[0].cause
+
+
+@pytest.mark.parametrize("calendar", ["FREQ=DAILY;BYHOUR=3", "FREQ=YEARLY;BYMONTH=9;BYHOUR=3"])
+@pytest.mark.parametrize("assume_existing", [False, True])
+def test_an_unchecked_job_can_still_differ(tmp_path, calendar, assume_existing):
+    script, snapshot = job("lost", "nowhere;", calendar), tmp_path / "jobs.json"
+    api.verify(text=script, snapshot=snapshot, update=True, assume_existing=assume_existing, **WINDOW)
+    result = api.verify(text=script.replace("BYHOUR=3", "BYHOUR=4"), snapshot=snapshot, allow_unchecked=True)
+    assert ([check.outcome for check in result.checks], result.ok) == (["differs"], False)

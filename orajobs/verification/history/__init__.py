@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta, tzinfo
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from orajobs.estate import Estate
 from orajobs.grammars.findings import InputError
@@ -19,7 +19,8 @@ from orajobs.verification.history.causes import Causes
 from orajobs.verification.history.differences import Difference, Window, differences
 from orajobs.verification.history.log import Logged, read_log
 from orajobs.verification.history.replay import Replay
-from orajobs.verification.history.track import SECOND
+from orajobs.verification.history.track import SECOND, Track
+from orajobs.verification.unchecked import DISABLED, why_idle, why_in_vain, with_chains
 
 if TYPE_CHECKING:
     from orajobs.verification.verifier import Comparison, Request
@@ -52,22 +53,35 @@ def with_history(request: Request, path: Path) -> Comparison:
     notes = [f"Requested starts from {span} are compared at whole seconds, with no bodies run.", *replay.notes]
     by_job = {name: differences(track, window) for name, track in replay.tracks.items()}
     causes = Causes(log, chain.from_iterable(by_job.values()), zone)
-    checks = []
+    checks, unproven = [], _unproven(replay.tracks)
     for name, track in sorted(replay.tracks.items()):
         found = by_job[name]
-        check = Check("job", name, "agrees", len(track.log))
+        if track.step and not (track.log or found):
+            continue
+        outcome: Literal["agrees", "unchecked"] = "unchecked" if name in unproven else "agrees"
+        check = Check("job", name, outcome, len(track.log), cause=unproven.get(name))
         if found:
             first, cause = found[0], causes.of(track, found)
             expected = f"{_time(first.logged.requested, zone)} {first.logged.status}" if first.logged else None
             actual = _time(first.replayed, zone) if first.replayed else None
             check = Check("job", name, "differs", len(track.log), len(found), expected, actual, cause)
-        if reason := replay.unchecked(track, differs=bool(found)):
+        if check.cause != DISABLED and (reason := replay.unchecked(track, differs=bool(found))):
             check = Check("job", name, "unchecked", cause=reason)
         else:
             notes += _listing(name, found, zone)
         checks.append(located(check, track.job.span))
     options["from_"] = estate.settings.start
     return Comparison(estate, options, window.ends, f"Oracle's log {path}", SIMULATION, checks, notes)
+
+
+def _unproven(tracks: Mapping[str, Track]) -> dict[str, str]:
+    """The jobs that never ran, or never got to their work: on Oracle, or here for lack of a program."""
+    reasons = {}
+    for name, track in tracks.items():
+        failing = why_in_vain([run.error for run in track.log]) or why_in_vain([run.error for run in track.runs])
+        if reason := failing if track.log else why_idle(track.job):
+            reasons[name] = reason
+    return with_chains(reasons, {name for name, track in tracks.items() if track.log})
 
 
 def _window(log: Sequence[Logged], options: WindowOptions, estate: Estate) -> Window:

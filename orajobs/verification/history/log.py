@@ -39,11 +39,18 @@ class Logged:
     status: str
     error_number: int
     manual: bool
+    info: str
 
     @property
     def requested(self) -> datetime:
         """Oracle adds a stray fraction of a second."""
         return self.readings[0].replace(microsecond=0)
+
+    @property
+    def error(self) -> str | None:
+        if self.status != "FAILED":
+            return None
+        return self.info if "ORA-" in self.info else f"ORA-{self.error_number:05}"
 
     @property
     def start(self) -> datetime:
@@ -102,9 +109,10 @@ def _runs(
         if max(delay, duration) > timedelta(days=3660):
             raise sheet.error(place, "this run starts or ends more than ten years after it was requested.")
         number = re.sub(r"\D", "", row["ERROR#"].removesuffix(".0"))[:9]
-        manual = not requested or bool(_MANUAL.search(row["ADDITIONAL_INFO"]))
+        info = row["ADDITIONAL_INFO"]
+        manual = not requested or bool(_MANUAL.search(info))
         names = row["OWNER"], row["JOB_NAME"], row["JOB_SUBNAME"] or None
-        yield Logged(*names, readings, first.tzinfo, delay, duration, status, int(number or 0), manual)
+        yield Logged(*names, readings, first.tzinfo, delay, duration, status, int(number or 0), manual, info)
 
 
 def _readings(moment: datetime, zone: tzinfo) -> list[datetime]:
