@@ -34,7 +34,7 @@ def known_column(node: Reference, scope: Scope) -> exp.Expr | None:
         if name == "ROWID" and sources:
             return _row_id(sources)
         holders = [source for source in sources if source.columns and name in source.columns]
-        if len(holders) > 1:
+        if len(holders) > 1 and not shadowed:
             raise OracleError(918, f"column {name} ambiguously defined", "Put its table's name or alias before it.")
         if holders:
             # A table of unknown columns in a nearer query may have this one too. The server will know.

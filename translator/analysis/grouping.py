@@ -8,7 +8,7 @@ from orajobs.grammars.errors import OracleError
 from orajobs.translator.analysis import expressions
 from orajobs.translator.analysis.scope import Scope
 from orajobs.translator.rewrites.draft import Draft, source_of
-from orajobs.translator.typed.expressions import Builtin
+from orajobs.translator.typed.expressions import Builtin, ForeignCall, Untranslatable
 from orajobs.translator.typed.sql import Aggregate
 
 _GROUPINGS = (exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple)
@@ -45,4 +45,7 @@ def check_grouping(select: exp.Select, draft: Draft) -> None:
 
 def _is_aggregated(node: exp.Expr) -> bool:
     is_analytic = isinstance(node.parent, exp.Window) and node.arg_key == "this"
-    return isinstance(node, exp.Query) or (isinstance(node, Aggregate) and not is_analytic)
+    # A function that is not in the input, or not supported, may be an aggregate.
+    return isinstance(node, exp.Query | ForeignCall | Untranslatable) or (
+        isinstance(node, Aggregate) and not is_analytic
+    )

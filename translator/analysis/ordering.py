@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from sqlglot import exp
 
 from orajobs.grammars.errors import OracleError
 from orajobs.grammars.expressions import Call, Reference
+from orajobs.grammars.findings import Refusal
 from orajobs.translator import types
 from orajobs.translator.analysis import aggregates, expressions
 from orajobs.translator.analysis.errors import invalid_identifier
 from orajobs.translator.analysis.rows import Rows, item_key
 from orajobs.translator.analysis.scope import Scope
-from orajobs.translator.rewrites.draft import bare_column, ordered
+from orajobs.translator.rewrites.draft import bare_column, ordered, substituted
 from orajobs.translator.rewrites.rownum import row_count
 from orajobs.translator.rewrites.ties import fetch_by_rank
 from orajobs.translator.typed import build
@@ -57,6 +60,33 @@ def _sort_value(key: exp.Expr, node: exp.Select, items: list[tuple[str, exp.Expr
 
 def _place_of(value: exp.Expr, values: list[exp.Expr]) -> int | None:
     return next((place for place, each in enumerate(values) if each == value), None)
+
+
+def after_distinct(rows: Rows) -> Rows:
+    """Oracle sorts distinct rows by any expression of their items. Standard SQL needs an outer query for that."""
+    select, order = rows.tree, rows.tree.args.get("order")
+    if not (select.args.get("distinct") and order and rows.columns):
+        return rows
+    values = [item.unalias() for item in select.expressions]
+    if all(key.this.meta_get("item") or key.this in values for key in order.expressions):
+        return rows
+    ending = {clause: select.args.pop(clause, None) for clause in ("order", "limit", "offset")}
+    outer = rows.enclosed()
+    columns: list[exp.Expr] = outer.expressions
+
+    def from_outer(node: exp.Expr) -> exp.Expr | None:
+        place = node.meta["item"] - 1 if node.meta_get("item") else _place_of(node, values)
+        if place is not None and (node.meta_get("item") or not isinstance(node, exp.Literal)):
+            return columns[place].copy()
+        if isinstance(node, exp.Query):
+            raise Refusal("Sorting distinct rows by a subquery is not supported.", "Select it as an item.")
+        if isinstance(node, exp.Column | Aggregate):
+            raise OracleError(1791, "not a SELECTed expression")
+        return None
+
+    substituted(order, from_outer)
+    outer.set_kwargs(ending)
+    return replace(rows, tree=outer)
 
 
 def _position(literal: exp.Expr, count: int) -> int:

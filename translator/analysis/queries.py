@@ -92,6 +92,9 @@ def _select(node: exp.Select, outer: Scope) -> Rows:
         select.set("order", ordering.order_by(node, items, scope))
     if group:
         grouping.nest_joined_keys(select)
+    elif draft.aggregated:
+        # Oracle does not sort the one row, so its keys may be any columns.
+        select.set("order", None)
     if draft.aggregated or node.args.get("group"):
         grouping.check_grouping(select, draft)
     ordering.set_limits(node, select, scope)
@@ -102,7 +105,7 @@ def _select(node: exp.Select, outer: Scope) -> Rows:
         raise Refusal("FOR UPDATE is not supported with both ROWNUM and ORDER BY.", "Pick the rows in a subquery.")
     known = not any(item.is_star and isinstance(item, exp.Column) for _, item in items)
     columns = tuple((name, type_of(item)) for name, item in items) if known else ()
-    return ordering.fetched(node, Rows(select, columns, lock, written), scope)
+    return ordering.fetched(node, ordering.after_distinct(Rows(select, columns, lock, written)), scope)
 
 
 def _items(node: exp.Expr, scope: Scope, draft: Draft) -> list[tuple[str, exp.Expr]]:

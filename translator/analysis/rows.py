@@ -38,7 +38,7 @@ class Rows:
             usable = item.output_name == heading or len(heading) <= _LONGEST_NAME
             name = names[position] if names else unused_name(heading if usable else "COLUMN", taken)
             taken[name] = of
-            if item.output_name != name or item.is_string:
+            if item.output_name != name or isinstance(item, exp.Literal):
                 first.set("expressions", aliased(item.unalias(), name), position)
                 _sort_by_position(self.tree, position)
         return Rows(self.tree, tuple(taken.items()), self.lock, self.sources)
