@@ -17,6 +17,7 @@ from orajobs.translator.postgres.job_texts import job_argument, translated_actio
 from orajobs.translator.postgres.names import parameter_name
 from orajobs.translator.postgres.nodes import Invoke, read
 from orajobs.translator.postgres.program import Callee
+from orajobs.translator.postgres.routines import declare_ahead
 from orajobs.translator.postgres.scope import Scope, expression, statement
 from orajobs.translator.postgres.text import Lines, bracketed, identifier
 from orajobs.translator.postgres.walk import subtree
@@ -162,6 +163,8 @@ def _own_function(call: ex.RoutineCall, arguments: _Arguments) -> str:
     if scope.in_sql and NO_ROW in callee.effects.raises:
         scope.program.output.demand(name, "gives NULL for no data")
         name = name.derived("in_sql")
+    if not scope.in_block:
+        declare_ahead(callee, name, scope.program)
     return f"{name}{bracketed(arguments.texts)}"
 
 

@@ -86,7 +86,7 @@ def _fetch(node: st.Fetch, scope: Scope) -> Lines:
 def _close(node: st.Close, scope: Scope) -> Lines:
     with scope.nested():
         name, lines, copying = _local(node.cursor, scope)
-    if scope.survey.is_tracked(node.cursor) or scope.survey.has_handlers:
+    if scope.survey.is_tracked(node.cursor) or scope.survey.may_lose_cursors:
         return [*lines, f"CALL orajobs.close({name});", *copying]
     return [f"CLOSE {name};"]
 

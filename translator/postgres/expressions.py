@@ -208,6 +208,8 @@ def _read(node: ex.Read, scope: Scope) -> str:
     if variable.package or variable.host:
         if variable.package:
             text = f"{accessor(variable, scope)}()"
+            if not (scope.in_block or scope.program.analyzer.catalog.get(variable.package)):
+                scope.program.require_stand_in(accessor(variable, scope), [], scope.types.published(variable.type))
         else:
             text = cast(f"orajobs.recall({literal(':' + variable.name)})", variable.type, scope)
         return f"(SELECT {text})" if scope.in_sql else text

@@ -10,7 +10,7 @@ from functools import partial
 from sqlglot import exp
 
 from orajobs.grammars.errors import OracleError
-from orajobs.grammars.findings import Code, Refusal
+from orajobs.grammars.findings import Code, Finding, Refusal
 from orajobs.grammars.source import Span
 from orajobs.translator import types
 from orajobs.translator.analysis.templates import Template
@@ -37,6 +37,7 @@ _SCHEDULER_VARIABLES = tuple(Variable(name, of) for name, of in {**BLOCK_METADAT
 _LEGACY_VARIABLES = tuple(Variable(name, of) for name, of in WHAT_VARIABLES.items())
 _ELAPSED = re.compile(r"(?i)SYSDATE\s*\+\s*\d+(\s*/\s*\d+)?")
 """The library reads these itself, since the o2 profile gives them another meaning."""
+_MOST_ARGUMENTS = 255
 _ONE_NAME = re.compile(r'\s*[\w$#."]+\s*')
 _CALENDAR = re.compile(r"(?is).*\bFREQ\s*=.*|[\w$#.\",\s]*(;.*)?|\s*[\w$#.\"]+\s*[-+^]\s*(OFFSET|SPAN).*")
 
@@ -118,8 +119,14 @@ def _action(template: Template, site: JobCall, scope: Scope) -> str | None:
     is_name = bool(_ONE_NAME.fullmatch(text))
     if is_name and program.analyzer.units.is_stubbed((site.owner, *text.strip().upper().split("."))):
         return dollar_quoted("BEGIN END")
-    if not text.strip() or text in program.open_actions or (is_name and not program.catches_runs):
+    if not text.strip() or text in program.open_actions:
         return None
+    call = _procedure_call(template, site, program) if is_name else None
+    real_name = _real_name(text, call, site.owner, program)
+    if isinstance(call, st.Refused):
+        return _refusing(call.finding, program)
+    if is_name and not program.catches_runs:
+        return real_name
     variables = _LEGACY_VARIABLES if site.is_legacy else _SCHEDULER_VARIABLES
     program.open_actions.add(text)
     try:
@@ -127,23 +134,47 @@ def _action(template: Template, site: JobCall, scope: Scope) -> str | None:
         block = lowered_action(statements, site.owner, site.span, program, variables)
         hands_back = program.catches_runs and "ends transaction" in program.effects.of(block).traits
         if is_name and not hands_back:
-            return None
+            return real_name
         given = {variable: variable.name.lower() for variable in variables}
         code = anonymous(block, program, site.owner, given, hands_back)
         return spliced(_reporting(code) if hands_back else code, template, scope)
     except OracleError as error:
         if is_name:
-            return None
+            return real_name
         if template.holes:
             raise Refusal(f"The shape of this job's action is known, but not what it means: {error}") from error
         program.findings.add(replace(error.finding(site.span), message=f"{error} (in the job's action)"))
         return dollar_quoted(f"BEGIN PERFORM orajobs.fail({error.number}, {literal(error.message)}); END")
     except Refusal as refusal:
-        finding = refusal.finding(site.span)
-        program.findings.add(finding)
-        return dollar_quoted(f"BEGIN PERFORM orajobs.unsupported({literal(located(finding))}); END")
+        return _refusing(refusal.finding(site.span), program)
     finally:
         program.open_actions.remove(text)
+
+
+def _procedure_call(template: Template, site: JobCall, program: Program) -> st.Statement | None:
+    """What an action that is only a name does with the job's number of arguments, if that is known."""
+    count = site.argument("NUMBER_OF_ARGUMENTS")
+    nulls = ["NULL"] * (min(int(count.name), _MOST_ARGUMENTS) if count and count.is_int else 0)
+    text = f"{template.text}({', '.join(nulls)});"
+    block = None if template.holes else program.analyzer.compiled_action(text, site.owner, (), site.span).result
+    return block.body[0] if block else None
+
+
+def _real_name(written: str, statement: st.Statement | None, owner: str, program: Program) -> str | None:
+    """The library knows of no synonyms, nor of overloads that were renamed."""
+    match statement:
+        case st.Call(call=ex.RoutineCall(signature=signature)):
+            name = signature.name if signature.built_in else program.callee(signature).name.name
+            path = (*signature.path[:-1], name)
+            parts = tuple(part.strip('"') if '"' in part else part.upper() for part in written.strip().split("."))
+            if path not in (parts, (owner, *parts), ("SYS", *parts)):
+                return literal(".".join(f'"{part}"' for part in path))
+    return None
+
+
+def _refusing(finding: Finding, program: Program) -> str:
+    program.findings.add(finding)
+    return dollar_quoted(f"BEGIN PERFORM orajobs.unsupported({literal(located(finding))}); END")
 
 
 def _reporting(code: str) -> str:

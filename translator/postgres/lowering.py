@@ -116,6 +116,11 @@ class Lowering:
                 self.program.types.allow_gaps(ex.type_of(method.this))
             case st.Call() if calls := one_for_each_name(statement):
                 return [lowered for call in calls for lowered in self._statement(call)]
+            case st.Commit() | st.Rollback(savepoint=None) if isinstance(self.root, st.Trigger):
+                return [Fail(OracleError(4092, "cannot COMMIT or ROLLBACK in a trigger"), span=span)]
+            case schema.Truncate() if getattr(self.program.analyzer.catalog.get(statement.table), "materializes", None):
+                hint = "Leave this out: a refresh replaces all its rows."
+                raise Refusal("PostgreSQL cannot truncate a materialized view.", hint)
             case st.AlterSession():
                 self.schema = dict(statement.settings).get("CURRENT_SCHEMA", self.schema)
         return [*self._ahead(statement), with_bodies(statement, self.body)]
@@ -175,6 +180,11 @@ class Lowering:
                     self._note_job_texts(node, statement.span)
                 elif isinstance(node, exp.Table) and isinstance(table := relation_of(node), schema.Table):
                     ahead += [UseTemporary(table, span=statement.span)] if table.temporary else []
+                elif isinstance(node, exp.Table) and _shows_temporary(relation_of(node)):
+                    raise Refusal(
+                        f"On PostgreSQL the view {node.name} cannot show the session's rows of a temporary table.",
+                        "Write the view's query here.",
+                    )
             if self._invoked(notable):
                 inner = {id(child) for node in nodes for child in node.iter_expressions()}
                 sure = not isinstance(holder, st.Query | st.Change)
@@ -292,6 +302,12 @@ class Lowering:
                 body.append(st.Assign(value, read(variable), span=span))
         bound = [st.Block(tuple(declarations), tuple(body), span=span)] if declarations else body
         return [*self._ahead(execute), *bound]
+
+
+def _shows_temporary(relation: schema.Relation | None) -> bool:
+    if isinstance(relation, schema.View):
+        return any(_shows_temporary(relation_of(table)) for table in relation.query.tree.find_all(exp.Table))
+    return isinstance(relation, schema.Table) and bool(relation.temporary)
 
 
 def _undecided(connector: exp.Connector) -> exp.Expr:

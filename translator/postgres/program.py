@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,7 +16,7 @@ from orajobs.translator.postgres.job_calls import JobCall
 from orajobs.translator.postgres.lowering import Lowering
 from orajobs.translator.postgres.names import Namespace, RoutineName
 from orajobs.translator.postgres.output import Output
-from orajobs.translator.postgres.text import folded, identifier
+from orajobs.translator.postgres.text import bracketed, dollar_quoted, folded, identifier, indented, literal
 from orajobs.translator.postgres.types import Types
 from orajobs.translator.postgres.walk import Walker
 from orajobs.translator.typed import expressions as ex
@@ -87,10 +88,15 @@ class Program:
         """The routines being summarised, and whether each has turned out to call itself."""
         self._lowerings: dict[st.Statement, Lowering] = {}
         self._trigger_effects: dict[Name, Effects] = {}
+        self.written: set[Key] = set()
+        """The routines that the output has so far."""
+
+    def key(self, signature: Signature) -> Key:
+        unit = signature.unit
+        return (unit, self._versions[unit], signature.name, signature.overload) if unit else signature
 
     def callee(self, signature: Signature) -> Callee:
-        unit = signature.unit
-        key: Key = (unit, self._versions[unit], signature.name, signature.overload) if unit else signature
+        key = self.key(signature)
         if key in self._unfinished:
             self._unfinished[key] = True
         if key not in self._callees:
@@ -212,6 +218,16 @@ class Program:
     def require_owner(self, name: Name) -> None:
         if owner := self.names.schema_of(name):
             self.output.require(f"CREATE SCHEMA IF NOT EXISTS {identifier(owner)};")
+
+    def require_stand_in(self, name: RoutineName, parameters: Sequence[str], result: str) -> None:
+        """For a function that is needed before its own definition, which replaces this one."""
+        if name.schema and name.schema != "public":
+            self.output.require(f"CREATE SCHEMA IF NOT EXISTS {identifier(name.schema)};")
+        message = literal(f"not executed, {name} has no body yet")
+        code = dollar_quoted(f"BEGIN PERFORM orajobs.fail(4067, {message}); END")
+        creation = f"CREATE FUNCTION {name}{bracketed(parameters)} RETURNS {result} LANGUAGE plpgsql AS {code};"
+        lines = ["", "BEGIN", *indented([creation]), "EXCEPTION WHEN duplicate_function THEN NULL;", "END;", ""]
+        self.output.require("DO " + dollar_quoted("\n".join(lines)) + ";")
 
     def redefine(self, unit: Name) -> None:
         self._versions[unit] += 1

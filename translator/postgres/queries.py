@@ -27,9 +27,26 @@ def query_text(query: st.Query, scope: Scope, into: str = "") -> str:
         if lock.wait is not None:
             scope.warn("FOR UPDATE WAIT waits without a limit on PostgreSQL.", "Set lock_timeout for the job's role.")
         waiting = " NOWAIT" if lock.nowait else " SKIP LOCKED" if lock.skip_locked else ""
-        tables = f" OF {identifiers(lock.aliases)}" if query.tree.args.get("joins") else ""
+        tables = (
+            f" OF {identifiers(_lockable(lock.aliases, query.tree, scope))}" if query.tree.args.get("joins") else ""
+        )
         parts.append(f"FOR UPDATE{tables}{waiting}")
     return clauses(parts)
+
+
+def _lockable(aliases: Sequence[str], select: exp.Expr, scope: Scope) -> list[str]:
+    """PostgreSQL locks no rows on the optional side of an outer join."""
+    earlier, optional = [select.args["from_"].this.alias], set[str]()
+    for join in select.args["joins"]:
+        optional.update(earlier if join.side in ("RIGHT", "FULL") else ())
+        optional.update([join.this.alias] if join.side in ("LEFT", "FULL") else ())
+        earlier.append(join.this.alias)
+    message, hint = "PostgreSQL cannot lock the optional side of an outer join.", "Lock it in a query of its own."
+    if optional.issuperset(aliases):
+        raise Refusal(message, hint)
+    if optional.intersection(aliases):
+        scope.warn(message, hint)
+    return [alias for alias in aliases if alias not in optional]
 
 
 def listed(word: str, items: Sequence[str]) -> str:
@@ -69,8 +86,10 @@ def _select(node: exp.Select, scope: Scope, into: str) -> list[str]:
         parts.append(f"FROM {source_text(first.this, scope)}")
     for join in node.args.get("joins") or ():
         source, on = source_text(join.this, scope), join.args.get("on")
-        if join.side == "FULL" and not any(isinstance(each, exp.EQ) for each in build.conjuncts(on)):
-            raise Refusal("PostgreSQL needs an equality in a FULL JOIN.", "Write a LEFT JOIN, and UNION ALL the rest.")
+        if join.side == "FULL" and not any(map(_equates_columns, build.conjuncts(on))):
+            raise Refusal(
+                "PostgreSQL needs an equality of columns in a FULL JOIN.", "Write a LEFT JOIN, and UNION ALL the rest."
+            )
         if on:
             parts.append(f"{join.side} JOIN {source} ON {scope.show(on)}".lstrip())
         elif join.kind:
@@ -81,6 +100,10 @@ def _select(node: exp.Select, scope: Scope, into: str) -> list[str]:
     if group := node.args.get("group"):
         parts.append(listed("GROUP BY", [_grouping(key, scope) for key in group.expressions]))
     return parts + filter_clause("HAVING", node.args.get("having"), scope)
+
+
+def _equates_columns(test: exp.Expr) -> bool:
+    return isinstance(test, exp.EQ) and all(side.find(exp.Column, RowId) for side in test.iter_expressions())
 
 
 def filter_clause(word: str, clause: exp.Expr | None, scope: Scope) -> list[str]:

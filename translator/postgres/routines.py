@@ -9,6 +9,7 @@ from functools import partial
 from sqlglot import exp
 
 from orajobs.grammars.findings import Code, Refusal
+from orajobs.grammars.source import Span
 from orajobs.translator.postgres.blocks import block_lines, empty_value
 from orajobs.translator.postgres.containers import passed
 from orajobs.translator.postgres.effects import doing
@@ -72,7 +73,8 @@ def definitions(
 ) -> Iterator[PostgresStatement]:
     if callee.signature.unit and not callee.signature.packaged:
         program.require_owner(callee.signature.unit)
-    form = _Form(callee, routine, program, opening)
+    program.written.add(program.key(callee.signature))
+    form = _Form(callee, routine.span, program, opening)
     needs = program.output.needs.get(callee.name, set())
     if routine.block.autonomous:
         texts = form.autonomous()
@@ -89,18 +91,26 @@ def definitions(
     return (PostgresStatement(text, routine.span, may_fail) for text in texts)
 
 
+def declare_ahead(callee: Callee, name: RoutineName, program: Program) -> None:
+    """On Oracle a view or a default needs only the specification of a function, whose body may come later."""
+    result = callee.signature.result
+    if callee.block and result and program.key(callee.signature) not in program.written:
+        _, declared, _, _ = _Form(callee, callee.block.span, program).header(name, callee.block)
+        program.require_stand_in(name, declared, program.types.published(result))
+
+
 class _Form:
     """One routine, and the ways of writing it."""
 
-    def __init__(self, callee: Callee, routine: st.Routine, program: Program, opening: Sequence[str]) -> None:
+    def __init__(self, callee: Callee, span: Span, program: Program, opening: Sequence[str] = ()) -> None:
         assert callee.block
         self._callee = callee
         self._block = callee.block
-        self._routine = routine
+        self._span = span
         self._program = program
         self._opening = opening
 
-    def _header(self, name: RoutineName, block: st.Block) -> tuple[Scope, list[str], list[str], Lines]:
+    def header(self, name: RoutineName, block: st.Block) -> tuple[Scope, list[str], list[str], Lines]:
         """A scope with the parameters in it, their declarations and names, and the lines that empty those only OUT."""
         callee, types = self._callee, self._program.types
         scope = Scope(self._program, block, callee.user)
@@ -142,13 +152,13 @@ class _Form:
 
     def plain(self, block: st.Block | None = None) -> str:
         name, block = self._callee.name, block or self._block
-        scope, declared, _, emptying = self._header(name, block)
+        scope, declared, _, emptying = self.header(name, block)
         return create(name, declared, self._result, self._code(block, scope, emptying))
 
     def handing_back(self, keeps: bool) -> list[str]:
         """The work moves to a twin that sets `failure` instead of raising, which callers under a handler call."""
         name, twin = self._callee.name, self._callee.name.derived("try")
-        scope, declared, names, emptying = self._header(twin, self._block)
+        scope, declared, names, emptying = self.header(twin, self._block)
         scope.reserve("failure")
         working = create(
             twin, ["INOUT failure orajobs.failure", *declared], None, self._code(self._block, scope, emptying, keeps)
@@ -159,14 +169,14 @@ class _Form:
     def for_sql(self) -> str:
         """SQL takes a function's NO_DATA_FOUND for NULL."""
         name = self._callee.name
-        _, declared, names, _ = self._header(name, self._block)
+        _, declared, names, _ = self.header(name, self._block)
         lines = ["BEGIN", *indented([f"RETURN {name}{bracketed(names)};"]), "EXCEPTION WHEN no_data_found THEN"]
         code = dollar_quoted("\n".join(["", *lines, *indented(["RETURN NULL;"]), "END;", ""]))
         return create(name.derived("in_sql"), declared, self._result, code)
 
     def autonomous(self) -> list[str]:
         """The work moves to a procedure that is called over a connection of its own."""
-        callee, server, span = self._callee, self._program.dblink, self._routine.span
+        callee, server, span = self._callee, self._program.dblink, self._span
         if server is None:
             finding = Code.UNSUPPORTED.at(
                 span,
@@ -175,7 +185,7 @@ class _Form:
             )
             return [self.plain(st.Block((), (st.Refused(finding, span=span),), span=span))]
         remote = replace(callee, name=callee.name.derived("autonomous"), effects=doing("ends transaction"))
-        _, declared, names, _ = self._header(callee.name, self._block)
+        _, declared, names, _ = self.header(callee.name, self._block)
         types = self._program.types
         parameters = [(variable.type, is_changed) for variable, is_changed in callee.captures.items()]
         parameters += [(each.variable.type, each.mode is not Mode.IN) for each in callee.signature.parameters]
@@ -197,7 +207,7 @@ class _Form:
         else:
             code = short_code([f"PERFORM dblink_exec({sending});"])
         return [
-            _Form(remote, self._routine, self._program, self._opening).plain(),
+            _Form(remote, self._span, self._program, self._opening).plain(),
             create(callee.name, declared, self._result, code),
         ]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -90,11 +91,20 @@ class Scope:
     def show(self, node: exp.Expr) -> str:
         return _printer_of(type(node))(node, self)
 
+    @property
+    def in_block(self) -> bool:
+        """A block looks names up when it runs. A view or a parameter's default needs them when it is created."""
+        return bool(self.labels)
+
     def warn(self, message: str, hint: str = "") -> None:
         self.program.findings.add(Code.APPROXIMATION.at(self.span, message, hint))
 
     def _return(self, value: exp.Expr | None) -> Lines:
-        return [f"RETURN {self.show(value)};" if value else "RETURN;"]
+        if value is None:
+            return ["RETURN;"]
+        text = self.show(value)
+        # RETURN NEXT and RETURN QUERY are other statements.
+        return [f"RETURN ({text});" if re.match(r"(next|query)\b", text) else f"RETURN {text};"]
 
     def _fresh(self, name: str, hoisted_as: str | None = None) -> str:
         """A name that hides no other, and that SQL cannot mistake for a column or a table."""

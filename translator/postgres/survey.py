@@ -72,8 +72,12 @@ class Survey:
         return any(isinstance(each, (*_SETS_ROW_COUNT, st.Refused)) for each in self._walker.statements(self._root))
 
     @property
-    def has_handlers(self) -> bool:
-        return any(isinstance(each, st.Block) and each.handlers for each in self._walker.statements(self._root))
+    def may_lose_cursors(self) -> bool:
+        """A handler closes cursors, and a COMMIT those FOR UPDATE. On Oracle, CLOSE is still in order."""
+        statements = self._walker.statements(self._root)
+        locks = any(isinstance(each, st.Query) and each.lock and not each.into for each in statements)
+        has_handlers = any(isinstance(each, st.Block) and each.handlers for each in statements)
+        return has_handlers or (locks and self.ends_transactions)
 
     def is_tracked(self, cursor: exp.Expr) -> bool:
         """Whether a cursor's attributes are kept, as they must be if other routines can ask for them."""

@@ -210,7 +210,7 @@ END $$;
 -- Makes way for a new definition of a routine, or of all in a schema (schema.*), whose parameters may differ.
 CREATE OR REPLACE PROCEDURE orajobs.drop_routines(name text) LANGUAGE plpgsql AS $$
 DECLARE
-    parts text[] := parse_ident(name, false);
+    parts text[] := parse_ident(regexp_replace(name, '\.\*$', ''));
     is_package boolean := name LIKE '%.*';
     routine regprocedure;
 BEGIN

@@ -13,6 +13,7 @@
 --     job integer, next_date timestamp, broken boolean         DBMS_JOB's; the last two are read back
 --     error_state, error_message                               text
 -- PL/pgSQL cannot catch the error of a block that commits. Such a block may fail by setting the last two instead.
+-- A stored procedure's translation may also be its real name, as Oracle writes it and with each part in quotes.
 
 CREATE OR REPLACE FUNCTION orajobs.translation_mark() RETURNS text LANGUAGE sql IMMUTABLE
 RETURN E'\n-- orajobs translation:\n';

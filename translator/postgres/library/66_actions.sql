@@ -15,7 +15,7 @@ DECLARE
         WHEN routine_name = 'raise_application_error' THEN '{orajobs}'
         WHEN prefix IS NULL THEN current_schemas(true)::text[]
         WHEN prefix = installer THEN prefix || current_schemas(false)::text[]
-        WHEN cardinality(parts) = 3 AND parts[1] IN (installer, 'sys') THEN ARRAY[parts[2]]
+        WHEN cardinality(parts) = 3 AND parts[1] IN (installer, 'sys') THEN ARRAY[prefix, parts[2]]
         ELSE ARRAY[orajobs.postgres_name(orajobs.oracle_user()) || '.' || prefix, prefix]
     END;
 BEGIN
@@ -45,6 +45,10 @@ LANGUAGE plpgsql AS $$
 DECLARE
     routine pg_catalog.pg_proc := orajobs.routine_named(written, cardinality(arguments));
 BEGIN
+    -- The further arguments of these packages only steer Oracle's own machinery.
+    IF routine.pronamespace::regnamespace::text IN ('dbms_mview', 'dbms_stats', 'dbms_utility') THEN
+        arguments := arguments[:routine.pronargs];
+    END IF;
     RETURN format('%s(%s)', orajobs.call_of(written, routine), (
         SELECT string_agg(format(CASE
             WHEN parameter_type IN ('orajobs.zoned'::regtype, 'timestamptz') THEN 'orajobs.moment(%L::text)'
@@ -108,6 +112,8 @@ CREATE OR REPLACE FUNCTION orajobs.compile_action(procedure_name text, action_ty
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     body text := CASE
+        WHEN orajobs.translation(source) LIKE '"%' THEN
+            orajobs.stored_procedure_call(orajobs.translation(source), arguments) || ';'
         WHEN orajobs.translation(source) IS NOT NULL THEN rtrim(orajobs.translation(source), E'; \n') || E'\n;'
         WHEN action_type = 'STORED_PROCEDURE' THEN orajobs.stored_procedure_call(source, arguments) || ';'
         WHEN source ~ ';(\s|--[^\n]*|/\*([^*]|\*+[^*/])*\*+/)*$' THEN orajobs.with_calls(source)
