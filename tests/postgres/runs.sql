@@ -12,7 +12,7 @@ CREATE SYNONYM hello FOR greet;
 CREATE PUBLIC SYNONYM tasks FOR app.chores;
 job(a, hello)
 -- > all
-job(b, tasks.sweep)
+job(b, tasks . sweep)
 -- > swept
 BEGIN
   DBMS_SCHEDULER.CREATE_JOB('c', 'STORED_PROCEDURE', 'hello', 1);
@@ -119,3 +119,19 @@ CREATE TRIGGER hasty AFTER DELETE ON t BEGIN COMMIT; END;
 /
 job(a, BEGIN DELETE FROM t; EXCEPTION WHEN OTHERS THEN say(SQLCODE); END;)
 -- > -4092
+
+-- case: overloads may differ only in their OUT parameters
+CREATE PACKAGE stock IS
+  PROCEDURE look (id NUMBER, name OUT VARCHAR2);
+  PROCEDURE look (id NUMBER, name OUT VARCHAR2, amount OUT NUMBER);
+  FUNCTION look (id NUMBER) RETURN VARCHAR2;
+END;
+/
+CREATE PACKAGE BODY stock IS
+  PROCEDURE look (id NUMBER, name OUT VARCHAR2) IS BEGIN name := 'rye'; END;
+  PROCEDURE look (id NUMBER, name OUT VARCHAR2, amount OUT NUMBER) IS BEGIN look(id, name); amount := 5; END;
+  FUNCTION look (id NUMBER) RETURN VARCHAR2 IS BEGIN RETURN 'oat'; END;
+END;
+/
+job(a, DECLARE v VARCHAR2(9); n NUMBER; BEGIN stock.look(1, v, n); say(v || n || stock.look(1)); END;)
+-- > rye5oat

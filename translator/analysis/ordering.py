@@ -78,8 +78,9 @@ def after_distinct(rows: Rows) -> Rows:
         place = node.meta["item"] - 1 if node.meta_get("item") else _place_of(node, values)
         if place is not None and (node.meta_get("item") or not isinstance(node, exp.Literal)):
             return columns[place].copy()
-        if isinstance(node, exp.Query):
-            raise Refusal("Sorting distinct rows by a subquery is not supported.", "Select it as an item.")
+        # The manual leaves open whether a qualified column may stand for the item of its name.
+        if isinstance(node, exp.Query) or (isinstance(node, exp.Column) and node.name in dict(rows.columns)):
+            raise Refusal("Distinct rows cannot be sorted by this key.", "Sort by an item's alias or position.")
         if isinstance(node, exp.Column | Aggregate):
             raise OracleError(1791, "not a SELECTed expression")
         return None

@@ -38,7 +38,8 @@ _LEGACY_VARIABLES = tuple(Variable(name, of) for name, of in WHAT_VARIABLES.item
 _ELAPSED = re.compile(r"(?i)SYSDATE\s*\+\s*\d+(\s*/\s*\d+)?")
 """The library reads these itself, since the o2 profile gives them another meaning."""
 _MOST_ARGUMENTS = 255
-_ONE_NAME = re.compile(r'\s*[\w$#."]+\s*')
+_PART = re.compile(r'"([^"]*)"|([\w$#]+)')
+_ONE_NAME = re.compile(rf"\s*(?:{_PART.pattern})(?:\s*\.\s*(?:{_PART.pattern}))*\s*")
 _CALENDAR = re.compile(r"(?is).*\bFREQ\s*=.*|[\w$#.\",\s]*(;.*)?|\s*[\w$#.\"]+\s*[-+^]\s*(OFFSET|SPAN).*")
 
 
@@ -166,7 +167,7 @@ def _real_name(written: str, statement: st.Statement | None, owner: str, program
         case st.Call(call=ex.RoutineCall(signature=signature)):
             name = signature.name if signature.built_in else program.callee(signature).name.name
             path = (*signature.path[:-1], name)
-            parts = tuple(part.strip('"') if '"' in part else part.upper() for part in written.strip().split("."))
+            parts = tuple(quoted or plain.upper() for quoted, plain in _PART.findall(written))
             if path not in (parts, (owner, *parts), ("SYS", *parts)):
                 return literal(".".join(f'"{part}"' for part in path))
     return None

@@ -22,7 +22,7 @@ from orajobs.translator.postgres.walk import Walker
 from orajobs.translator.typed import expressions as ex
 from orajobs.translator.typed import schema
 from orajobs.translator.typed import statements as st
-from orajobs.translator.typed.symbols import Mode, Name, Signature, Variable
+from orajobs.translator.typed.symbols import Mode, Name, Parameter, Signature, Variable
 
 
 @dataclass(frozen=True, slots=True)
@@ -184,14 +184,16 @@ class Program:
         return routine, self.lowering(definition, unit), name
 
     def _confusable(self, one: Signature, other: Signature) -> bool:
-        """Whether PostgreSQL could take a call of one overload for the other. It goes by types alone."""
-        needed = max(sum(each.default is None for each in signature.parameters) for signature in (one, other))
+        """Whether PostgreSQL could take one overload for the other. It goes by types alone, with or without OUT."""
+        whole = one.parameters, other.parameters
+        inputs = [[each for each in parameters if each.mode is not Mode.OUT] for parameters in whole]
+        return self._begin_alike(*whole) or self._begin_alike(*inputs)
+
+    def _begin_alike(self, *lists: Sequence[Parameter]) -> bool:
+        needed = max(sum(each.default is None for each in parameters) for parameters in lists)
         first, second = (
-            [
-                self.types.unsized(each.variable.type).replace("integer", "numeric")
-                for each in signature.parameters[:needed]
-            ]
-            for signature in (one, other)
+            [self.types.unsized(each.variable.type).replace("integer", "numeric") for each in parameters[:needed]]
+            for parameters in lists
         )
         return first == second
 

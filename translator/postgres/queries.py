@@ -269,6 +269,9 @@ def _aggregate(node: Aggregate, scope: Scope, over: str = "") -> str:
         return f"orajobs.number(avg({distinct}orajobs.widened({arguments[0]})){over})"
     if name in ("min", "max") and ex.type_of(node.expressions[0]).kind is Kind.ZONED:
         return f"orajobs.{'earliest' if name == 'min' else 'latest'}({arguments[0]}){over}"
+    if name in ("min", "max") and ex.type_of(node.expressions[0]).kind is Kind.RAW:
+        # PostgreSQL has these for bytes only from version 18.
+        return f"""decode({name}(encode({arguments[0]}, 'hex') COLLATE "C"){over}, 'hex')"""
     if name in ("first", "median"):
         values = f"array_agg({arguments[0]}{order}){over}"
         return f"({values})[1]" if name == "first" else f"orajobs.median({values})"
