@@ -147,6 +147,9 @@ def _frame(frame: exp.Expr, order: exp.Order | None, scope: Scope) -> exp.Window
         bound = frame.args.get(end) or "CURRENT ROW"
         if isinstance(bound, exp.Expr):
             bound = expressions.value(bound, scope)
+            if by_time and order and type_of(key := order.expressions[0].this).kind is Kind.ZONED:
+                # The distance between zoned times is that between their instants.
+                order.expressions[0].set("this", build.call("instant", key))
             if by_time and type_of(bound).kind is Kind.NUMBER:
                 bound = build.call("NUMTODSINTERVAL", bound, build.text("DAY"))
         spec.set(end, bound)

@@ -252,7 +252,9 @@ def _bound(spec: exp.Expr, end: str, scope: Scope) -> str:
 @expression.register
 def _aggregate(node: Aggregate, scope: Scope, over: str = "") -> str:
     name = node.this.lower()
-    arguments = [scope.show(each) for each in node.expressions]
+    arguments = [
+        item_text(each, scope) if isinstance(each, exp.Null) else scope.show(each) for each in node.expressions
+    ]
     distinct = "DISTINCT " if node.args.get("distinct") else ""
     order = f" {_order(node.args['order'], scope)}" if node.args.get("order") and not over else ""
     if node.args.get("ignore_nulls"):
