@@ -237,7 +237,9 @@ class _Run:
         places = [base / wanted for base in dict.fromkeys(bases)]
         # A path is often written from above the folder that was given.
         for folder in self.folders if self.cutter else ():
-            places += (folder.joinpath(*wanted.parts[at + 1 :]) for at, part in enumerate(wanted.parts) if part == folder.name)
+            places += (
+                folder.joinpath(*wanted.parts[at + 1 :]) for at, part in enumerate(wanted.parts) if part == folder.name
+            )
         for place in places:
             for path in (place, Path(f"{place}.sql")):
                 with suppress(OSError, RuntimeError):

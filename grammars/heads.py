@@ -22,21 +22,19 @@ _OPTIONS = (
     r"(?:(?:OR REPLACE|(?:NON)?EDITIONABLE|EDITIONING|NO ?FORCE|FORCE|UNIQUE|BITMAP|GLOBAL|PRIVATE|TEMPORARY"
     r"|BLOCKCHAIN|IMMUTABLE|(?P<public>PUBLIC)) )*"
 )
-_FORMS: list[tuple[Verb, re.Pattern[str]]] = [
-    (verb, re.compile(pattern, re.IGNORECASE))
-    for verb, pattern in (
-        ("CHANGE", rf"(?P<kind>INSERT|MERGE|UPDATE|DELETE|TRUNCATE)\b ?(?:(?:ALL|INTO|FROM|TABLE)\b ?)*(?:{_NAME})?"),
-        ("CREATE", rf"(?:CREATE {_OPTIONS}|(?=PROCEDURE|FUNCTION|PACKAGE)){_KIND}{_NAME}"),
-        ("RENAME", rf"(?:RENAME|ALTER TABLE(?= \S+ RENAME TO\b)) ?{_NAME} ?(?:RENAME )?TO ?(?P<new>{_PART})"),
-        ("ALTER", rf"ALTER {_KIND}{_NAME}"),
-        ("DROP", rf"DROP {_OPTIONS}{_KIND}{_NAME}"),
-        ("COMMENT", rf"COMMENT ON (?:TABLE|MATERIALIZED VIEW) ?{_NAME}"),
-        ("COMMENT", rf"COMMENT ON COLUMN ?{_NAME} ?\. ?{_PART}"),
-        ("BLOCK", r"(?:BEGIN|DECLARE|CALL)\b|<<"),
-        ("COMMIT", r"(?:COMMIT|CREATE|DROP|GRANT|REVOKE)\b"),
-        ("ROLLBACK", r"ROLLBACK\b(?! (?:WORK )?TO\b)"),
-    )
-]  # fmt: skip
+_FORMS: list[tuple[Verb, str]] = [
+    ("CHANGE", rf"(?P<kind>INSERT|MERGE|UPDATE|DELETE|TRUNCATE)\b ?(?:(?:ALL|INTO|FROM|TABLE)\b ?)*(?:{_NAME})?"),
+    ("CREATE", rf"(?:CREATE {_OPTIONS}|(?=PROCEDURE|FUNCTION|PACKAGE)){_KIND}{_NAME}"),
+    ("RENAME", rf"(?:RENAME|ALTER TABLE(?= \S+ RENAME TO\b)) ?{_NAME} ?(?:RENAME )?TO ?(?P<new>{_PART})"),
+    ("ALTER", rf"ALTER {_KIND}{_NAME}"),
+    ("DROP", rf"DROP {_OPTIONS}{_KIND}{_NAME}"),
+    ("COMMENT", rf"COMMENT ON (?:TABLE|MATERIALIZED VIEW) ?{_NAME}"),
+    ("COMMENT", rf"COMMENT ON COLUMN ?{_NAME} ?\. ?{_PART}"),
+    ("BLOCK", r"(?:BEGIN|DECLARE|CALL)\b|<<"),
+    ("COMMIT", r"(?:COMMIT|CREATE|DROP|GRANT|REVOKE)\b"),
+    ("ROLLBACK", r"ROLLBACK\b(?! (?:WORK )?TO\b)"),
+]
+_PATTERNS = [(verb, re.compile(form, re.IGNORECASE)) for verb, form in _FORMS]
 _GAP = re.compile(rf"({QUOTED})|(?:\s|{COMMENT})+")
 _ON = re.compile(rf"\bON\b ?(?:NESTED TABLE {_PART} OF )?{_NAME}", re.IGNORECASE)
 _FOR = re.compile(rf"\bFOR\b ?{_NAME}", re.IGNORECASE)
@@ -61,7 +59,7 @@ class Head(NamedTuple):
 def head_of(span: Span) -> Head:
     start = span.source.text[span.start : min(span.end, span.start + _LONGEST)]
     words = _GAP.sub(lambda gap: gap[1] or " ", start)
-    for verb, form in _FORMS:
+    for verb, form in _PATTERNS:
         if match := form.match(words):
             found = match.groupdict()
             kind = (found.get("kind") or "").upper().replace("SNAPSHOT", "MATERIALIZED VIEW")

@@ -45,7 +45,7 @@ class Cutter:
         return self.sources[key]
 
     def learn_values(self) -> bool:
-        """A site often defines its variables in one script and uses them in others. True if cutting again would gain."""
+        """Variables are often defined in one script and used in others. True if cutting again would gain."""
         self.agreed = {name: min(values) for name, values in self.defined.items() if len(values) == 1}
         return not self.lacking.isdisjoint(self.agreed)
 

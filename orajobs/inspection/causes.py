@@ -14,20 +14,17 @@ _PERSON = (Code.NOT_SIMULATED.label, Code.JOB_IN_ROUTINE.label)
 _FOR_WANT_OF_INPUT = re.compile(r"Add (?:the|its|their) (?!.*DEFINE_CHAIN)")
 _WRAPPERS = re.compile(r"^.* was refused: |^This job's action cannot be translated\. | \(in the job's action\)$")
 # One cause has many messages where they name the member, the column or the job.
-_FOLDS = {
-    re.compile(pattern): cause
-    for pattern, cause in {
-        r"(\w+)\S* reaches outside the database.*": r"\1 reaches outside the database",
-        r"\S*@(\S+) is reached through a database link.*": r"The database link \1 is never opened",
-        r"Oracle's ((?:DBMS|UTL|APEX|SDO|OWA|CTX)_\w+|XMLTYPE|HT[PF])\.\S+ is not supported.*": r"Oracle's \1 is not supported, or not all of it",
-        r"This text is computed at run time, and what it holds.*": "Dynamic SQL is computed at run time, and could be any code",
-        r"The shape of (this .*?) is known, but not what it means.*": r"The shape of \1 is known, but not what it means",
-        r"\S+ (commits or has OUT parameters.*)": r"A function \1",
-        r"\S+ (is of type \w+|has e-mail notifications|names a credential|runs elsewhere)\b.*": r"The job \1",
-        r"\S+ creates (?:a|the) job .*only when .*": "Only stored code that no script calls creates the job",
-        r"\S+ creates (?:a|the) job .*here, .*": "The statement that creates the job was not reached",
-    }.items()
-}  # fmt: skip
+_FOLDS = (
+    (r"(\w+)\S* reaches outside the database", r"\1 reaches outside the database"),
+    (r"\S*@(\S+) is reached through a database link", r"The database link \1 is never opened"),
+    (r"Oracle's ((?:DBMS|UTL|APEX|SDO|OWA|CTX)_\w+|XMLTYPE|HT[PF])\.\S+ is not", r"Some or all of \1 is not supported"),
+    (r"This text is computed at run time, and what", "Dynamic SQL is computed at run time, and could be any code"),
+    (r"(The shape of this .*? is known, but not what it means)", r"\1"),
+    (r"\S+ (commits or has OUT parameters.*)", r"A function \1"),
+    (r"\S+ (is of type \w+|has e-mail notifications|names a credential|runs elsewhere)", r"The job \1"),
+    (r"\S+ creates the job .* only when ", "Only stored code that no script calls creates the job"),
+    (r"\S+ creates the job .* here, ", "The statement that creates the job was not reached"),
+)
 
 
 def needs_person(finding: Finding) -> bool:
@@ -42,10 +39,10 @@ def blockers(findings: Iterable[Finding], missing: Mapping[str, str]) -> list[Fi
 
 def causes_of(findings: Iterable[Finding], missing: Mapping[str, str]) -> dict[str, str]:
     """One job's, each with its way out."""
-    causes = {}
+    causes: dict[str, str] = {}
     for finding in blockers(findings, missing):
         message = _WRAPPERS.sub("", finding.message.partition("\n")[0])
-        folded = (match.expand(cause) for pattern, cause in _FOLDS.items() if (match := pattern.fullmatch(message)))
+        folded = (match.expand(cause) for pattern, cause in _FOLDS if (match := re.match(pattern, message)))
         cause = next(folded, message).rstrip(".")
         if finding.code == Code.SYNTAX.label:
             cause = f"The text at {Path(finding.file or '').name}:{finding.line} cannot be read: {cause}"

@@ -78,10 +78,10 @@ class Needs:
 def needs_of(job: JobSummary, server: Server, tracer: Tracer) -> Needs:
     needs, catalog = Needs(job, tracer.usage), server.scheduler.catalog
     if not job.program_name:
-        _follow(needs, tracer, job.job_type, job.action, len(job.arguments))
+        follow(needs, tracer, job.job_type, job.action, len(job.arguments))
     if job.schedule_type == "PLSQL":
         query = f"SELECT COUNT({job.repeat_interval}\n) INTO job FROM dual;"
-        _follow(needs, tracer, "PLSQL_BLOCK", query)
+        follow(needs, tracer, "PLSQL_BLOCK", query)
     if isinstance(own := catalog.objects.get(Name(job.owner, job.name)), Job) and job.state != "DROPPED":
         take_part(own, needs, catalog, tracer)
         try:
@@ -105,7 +105,7 @@ def take_part(part: SchedulerObject, needs: Needs, catalog: Catalog, tracer: Tra
         if part.name in other.members and not isinstance(other, Group):
             needs.parts[other] = None
     if isinstance(part, Program):
-        _follow(needs, tracer, part.action.type, part.action.text, len(part.action.positions), part.span)
+        follow(needs, tracer, part.action.type, part.action.text, len(part.action.positions), part.span)
     if isinstance(part, Program | Chain) and not part.enabled and needs.job.enabled:
         message = f"The {part.kind.lower()} {part.name} is never enabled, so what needs it fails with ORA-27367."
         needs.findings[Code.ORACLE_ERROR.at(part.span, message, "Call DBMS_SCHEDULER.ENABLE for it.")] = None
@@ -114,7 +114,7 @@ def take_part(part: SchedulerObject, needs: Needs, catalog: Catalog, tracer: Tra
         for rule in part.sql_rules():
             assert isinstance(rule.condition, SqlCondition)
             test = re.sub(r"FIELD\$\d+", "NULL", rule.condition.text)
-            _follow(needs, tracer, "PLSQL_BLOCK", f"SELECT COUNT(*) INTO job FROM dual WHERE ({test}\n);", 0, part.span)
+            follow(needs, tracer, "PLSQL_BLOCK", f"SELECT COUNT(*) INTO job FROM dual WHERE ({test}\n);", 0, part.span)
 
 
 def _named_by(part: SchedulerObject) -> Iterator[tuple[Name, str]]:
@@ -139,7 +139,7 @@ def _named_by(part: SchedulerObject) -> Iterator[tuple[Name, str]]:
         yield from ((name, "") for name in part.uses() if name)
 
 
-def _follow(
+def follow(
     needs: Needs, tracer: Tracer, kind: str | None, action: str | None, arguments: int = 0, span: Span | None = None
 ) -> None:
     span = span or needs.job.span

@@ -53,7 +53,11 @@ def survey(estate: Estate, dblink: str | None = None) -> Survey:
         code = [span for span in dict.fromkeys([job.span, *needs.places, *needs.usage.code]) if span]
         # One statement may make many jobs. Linking knows which of its findings are whose.
         around = [finding for span in code[bool(estate.link) :] for finding in places.within(span)]
-        around = [finding for finding in around if finding not in needs.usage.dormant and finding.code != Code.JOB_IN_ROUTINE.label]
+        around = [
+            finding
+            for finding in around
+            if finding not in needs.usage.dormant and finding.code != Code.JOB_IN_ROUTINE.label
+        ]
         # The translation may have said the same of the action, in more words.
         said = [finding.message for finding in (*around, *needs.findings)]
         problems = (each for each in needs.usage.problems if not any(text.startswith(each.message) for text in said))
@@ -72,7 +76,7 @@ def survey(estate: Estate, dblink: str | None = None) -> Survey:
         sites=sites,
         causes=ranked(causes),
         missing=_to_export(jobs),
-        passed_over=estate.link and estate.link.passed_over,
+        passed_over=estate.link.passed_over if estate.link else None,
     )
     return Survey(result, dossiers, _loadable(scripts, estate, dossiers) if estate.link else scripts)
 

@@ -210,7 +210,9 @@ class Discovery:
                     self.remarks[job.name].append(Code.IGNORED_COMMAND.at(job.span, message, hint))
                 else:
                     job.restore(was_enabled)
-                    message = f"{job.name.name} is dropped at {drop.span.place}, which is taken for a pause or a leftover."
+                    message = (
+                        f"{job.name.name} is dropped at {drop.span.place}, which is taken for a pause or a leftover."
+                    )
                     hint = "If the server no longer has it, leave it out with --exclude."
                     self.remarks[job.name].append(Code.REDEFINED.at(job.span, message, hint))
 

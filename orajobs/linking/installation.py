@@ -93,8 +93,8 @@ class Installation:
         for table in tables:
             key = "", table.name
             columns = (replace(c, identity=self._advanced(c.identity)) if c.identity else c for c in table.columns)
-            keys = (self._named(each, table) for each in table.constraints if not each.parent)
-            created[table.name] = table = replace(table, columns=tuple(columns), constraints=tuple(keys))
+            own = (self._named(each, table) for each in table.constraints if not each.parent)
+            created[table.name] = table = replace(table, columns=tuple(columns), constraints=tuple(own))
             yield self._node(schema.Create, key, table, remarks=True)
             yield from self._comments(table)
             if rows := self._rows[table.name]:
@@ -103,7 +103,7 @@ class Installation:
         self._created = self._created | created
         for name, table in self._created.items():
             keys = [
-                self._named(key, table)
+                key
                 for key in self._reach.foreign_keys(name)[0]
                 if key.parent in self._created and (name in created or key.parent in created)
             ]

@@ -149,13 +149,13 @@ class _Linker:
         for job in jobs:
             own = self._own(job) if job.number is not None else None
             file = self._discovery.origins[own].file if own else ""
-            if not own or files.setdefault((job.owner, job.action, job.repeat_interval, job.start_date), file) == file:
+            first = files.setdefault((job.owner, job.action, job.repeat_interval, job.start_date), file) if own else ""
+            if first == file:
                 kept.append(job)
             else:
-                message = f"The same DBMS_JOB job is submitted in {files[job.owner, job.action, job.repeat_interval, job.start_date]}, and counts once."
-                self.findings.append(
-                    Code.REDEFINED.at(job.span, message, "If the server has both, submit them in one file.")
-                )
+                message = f"The same DBMS_JOB job is submitted in {first}, and counts once."
+                hint = "If the server has both, submit them in one file."
+                self.findings.append(Code.REDEFINED.at(job.span, message, hint))
         return kept
 
     def _unmade(self, unmade: Unmade) -> Needs:

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from orajobs.grammars.errors import OracleError
 from orajobs.grammars.findings import Code, Refusal
+from orajobs.grammars.nodes import Unparsed
+from orajobs.grammars.source import Source, Span
 from orajobs.linking.discovery import Discovery, Setback
 from orajobs.results import Site
 from orajobs.runtime.calendar import Calendar, is_calendar
@@ -31,39 +33,49 @@ class Unmade(NamedTuple):
 
 def unmade_jobs(discovery: Discovery, made: list[JobSummary]) -> Iterator[Unmade]:
     index, scripted = discovery.library.index, discovery.scripted
-    prose = [each for each in index.entries if getattr(each.node, "form", "") == "prose"]
-    blocks = [each for each in index.scripted if each.head.verb == "BLOCK"]
-    refreshes = sorted(set(scripted.job_statements).difference(blocks), key=lambda each: each.position)
-    names = Counter(job.name.upper() for job in made)
-    actions = {_plain(job.action) for job in made if job.number is not None}
-    by_source = defaultdict(list)
-    for job in made:
-        by_source[job.span and job.span.source].append(job)
-    seen = set()
-    for site in Sites([*blocks, *refreshes, *scripted.stored, *prose]).all():
+    prose = [each for each in index.entries if isinstance(each.node, Unparsed) and each.node.form == "prose"]
+    blocks = (each for each in index.scripted if each.head.verb == "BLOCK")
+    code = [*dict.fromkeys((*blocks, *scripted.job_statements)), *scripted.stored, *prose]
+    existing, seen, taken = _Existing(made), set(), Counter[tuple[str, str]]()
+    for site in Sites(code).all():
         job = _summary(site, discovery)
-        written = site.argument("JOB_NAME", "NEW_JOB", "NAME")
-        here = [each for each in by_source[site.span.source] if each.span and each.span.holds(site.span)]
-        here += [each for each in by_source[site.entry.span.source] if site.entry.span.holds(each.span)] * (
-            "'" in site.span.written[:3]
-        )
-        shape = re.compile(".*".join(map(re.escape, UNKNOWN.split(_name(written or "")[1]))) or ".*", re.IGNORECASE)
-        action = site.argument("WHAT")
-        if written and not UNKNOWN.search(written):
-            exists = names[job.name.upper()] > 0
-        elif action and not UNKNOWN.search(action):
-            exists = _plain(action) in actions
-        else:
-            exists = any(shape.fullmatch(each.name) for each in here)
-        identity = job.owner, job.name, site.span if not written or UNKNOWN.search(written) else None, action
-        if not exists and identity not in seen:
+        is_named = site.name and not UNKNOWN.search(site.name)
+        identity = job.owner, job.name, None if is_named else (site.span, job.action)
+        if identity not in seen and not existing.has(site):
             seen.add(identity)
-            names[job.name.upper()] += not written or bool(UNKNOWN.search(written))
-            if names[job.name.upper()] > 1:
-                job = replace(job, name=f"{job.name} ({names[job.name.upper()]})")
+            taken[job.owner, job.name] += 1
+            count = taken[job.owner, job.name]
+            job = replace(job, name=f"{job.name} ({count})") if count > 1 else job
             place = Site(site.call, site.routine, site.span.source.file, site.span.line)
             is_known = not UNKNOWN.search(site.argument("JOB_ACTION", "WHAT") or "")
             yield Unmade(job, place, _why(site, job, discovery), is_known)
+
+
+class _Existing:
+    """Tells whether a site is the source of a job that the scripts did make."""
+
+    def __init__(self, jobs: list[JobSummary]) -> None:
+        self._names = {job.name.upper() for job in jobs}
+        self._actions = {_plain(job.action) for job in jobs if job.number is not None}
+        self._made_in: defaultdict[Source, list[tuple[Span, str]]] = defaultdict(list)
+        for job in jobs:
+            if job.span:
+                self._made_in[job.span.source].append((job.span, job.name))
+
+    def has(self, site: JobSite) -> bool:
+        name, action = _name(site.name or "")[1], site.argument("WHAT")
+        if name and not UNKNOWN.search(name):
+            return name.upper() in self._names
+        if action and not UNKNOWN.search(action) and _plain(action) in self._actions:
+            return True
+        if action and not UNKNOWN.search(action) and not site.is_quoted:
+            return False
+        shape = re.compile(".*".join(map(re.escape, UNKNOWN.split(name))) or ".*", re.IGNORECASE)
+        # A call in a string is made wherever that string is executed.
+        return any(
+            (site.entry.span.holds(span) if site.is_quoted else span.holds(site.span)) and shape.fullmatch(made)
+            for span, made in self._made_in[site.span.source]
+        )
 
 
 def _plain(action: str | None) -> str:
@@ -83,7 +95,7 @@ def _summary(site: JobSite, discovery: Discovery) -> JobSummary:
     entry, settings = site.entry, discovery.server.settings
     is_legacy = "JOB." in site.call
     unnamed = f"DBMS_JOB$_‹{site.routine or f'line {site.span.line}'}›" if is_legacy else "‹…›"
-    owner, name = _name(written) if (written := site.argument("JOB_NAME", "NEW_JOB", "NAME")) else (None, unnamed)
+    owner, name = _name(site.name) if site.name else (None, unnamed)
     kind = "PLSQL_BLOCK" if is_legacy else (site.argument("JOB_TYPE") or "").upper()
     interval = site.argument("REPEAT_INTERVAL", "INTERVAL")
     interval = None if (interval or "").upper() == "NULL" else interval

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import tzinfo
 from itertools import groupby
-from textwrap import wrap
+from textwrap import TextWrapper
 
 from orajobs.inspection.causes import needs_person
 from orajobs.inspection.survey import Dossier, Survey
@@ -62,10 +62,8 @@ def _causes(causes: list[Cause]) -> list[str]:
 
 def _to_export(missing: list[MissingObject]) -> list[str]:
     kinds = ((kind, ", ".join(each.name for each in found)) for kind, found in groupby(missing, lambda each: each.kind))
-    margins = {"initial_indent": "  ", "subsequent_indent": "    "}
-    return [
-        line for kind, names in kinds for line in wrap(f"{kind}: {names}", WIDTH, break_on_hyphens=False, **margins)
-    ]  # type: ignore[arg-type]
+    wrapper = TextWrapper(WIDTH, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)
+    return [line for kind, names in kinds for line in wrapper.wrap(f"{kind}: {names}")]
 
 
 def _job(dossier: Dossier, zone: tzinfo) -> list[str]:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 
 from orajobs.estate import Estate
 from orajobs.grammars.source import Span
-from orajobs.inspection.needs import needs_of
+from orajobs.inspection.needs import Needs, follow
 from orajobs.options import WhatIfOptions
 from orajobs.rehearsal import Rehearsal
 from orajobs.runtime.interpreter.frame import Row
@@ -19,6 +19,8 @@ from orajobs.runtime.scheduler.events import QUEUE
 from orajobs.runtime.scheduler.results import Run
 from orajobs.runtime.server import Server
 from orajobs.runtime.session import Session
+from orajobs.translator.analysis.spelled import Speller
+from orajobs.translator.analysis.usage import Tracer
 from orajobs.translator.typed.schema import Table
 from orajobs.translator.typed.symbols import Name
 from orajobs.verification.record import Record, job_key
@@ -104,11 +106,13 @@ def simulated(estate: Estate, options: WhatIfOptions, end: datetime, progress: C
 
 
 def _assuming(server: Server) -> Iterator[tuple[str, str]]:
-    settings = server.settings
+    settings, speller = server.settings, Speller(server.analyzer)
     for job in server.scheduler.jobs(dropped=True) if settings.assume_existing and not settings.no_bodies else ():
         for step, (kind, action) in [(None, (job.job_type, job.action)), *job.steps.items()]:
-            needs = needs_of(replace(job, job_type=kind, action=action, steps={}), server.analyzer, settings.user)
-            if routine := next((name for name in needs.calls if name in needs.missing), None):
+            tracer = Tracer(server.analyzer, speller)
+            follow(Needs(job, tracer.usage), tracer, kind, action, len(job.arguments))
+            usage = tracer.finish()
+            if routine := next((name for name in usage.calls if name in usage.missing), None):
                 yield job_key(job.owner, job.name, step), f"{routine} is only assumed to exist, and so does nothing"
 
 

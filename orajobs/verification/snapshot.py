@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, cast
 
 from orajobs.files import write_atomically
 from orajobs.grammars.findings import InputError
-from orajobs.options import WindowOptions, pairs
+from orajobs.options import WindowOptions, is_jobs_only, names, pairs
 from orajobs.reports.data import json_value
 from orajobs.runtime.settings import Settings
 from orajobs.runtime.values.zones import zone_name
@@ -37,6 +37,8 @@ class Snapshot(NamedTuple):
         options = {**self.options, **{name: value for name, value in given.items() if value is not None}}
         if given.get("for_") is not None and not given.get("until"):
             options.pop("until", None)
+        if given.get("everything"):
+            options |= {name: given.get(name) for name in ("jobs_only", "job", "exclude")}
         options["define"] = {**_defines(self.options), **_defines(given)}
         return cast(WindowOptions, options)
 
@@ -95,6 +97,9 @@ def _options(options: WindowOptions, settings: Settings, end: datetime, path: Pa
 
     loads = pairs(options.get("load"), "--load", "TABLE=FILE")
     unusual = {
+        "jobs_only": is_jobs_only(options),
+        "job": names(options.get("job")),
+        "exclude": names(options.get("exclude")),
         "define": {name: value for name, value in _defines(options).items() if not _SECRET.search(name)},
         "encoding": options.get("encoding"),
         "no_bodies": settings.no_bodies,
@@ -119,9 +124,9 @@ def _options(options: WindowOptions, settings: Settings, end: datetime, path: Pa
 
 _KINDS: dict[str, type] = {
     **dict.fromkeys(("define", "duration", "load"), dict),
-    **dict.fromkeys(("stub", "fail", "outage"), list),
+    **dict.fromkeys(("stub", "fail", "outage", "job", "exclude"), list),
     **dict.fromkeys(("seed", "failure_threshold"), int),
-    **dict.fromkeys(("no_bodies", "assume_existing"), bool),
+    **dict.fromkeys(("no_bodies", "assume_existing", "jobs_only"), bool),
 }
 
 

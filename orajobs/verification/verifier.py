@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -12,10 +12,11 @@ from typing import NamedTuple
 from orajobs.estate import Estate
 from orajobs.grammars.findings import Code, InputError, Refusal
 from orajobs.options import Length, PathName, Paths, WindowOptions, window_end
+from orajobs.progress import Progress, no_progress
 from orajobs.results import Check, Verification
 from orajobs.runtime.settings import Settings
-from orajobs.verification.comparison import compare, not_compared
-from orajobs.verification.record import PLACES
+from orajobs.verification.comparison import compare, located, not_compared
+from orajobs.verification.record import PLACES, job_key
 from orajobs.verification.simulated import simulated
 from orajobs.verification.snapshot import read_snapshot, write_snapshot
 from orajobs.verification.unchecked import DISABLED, NOT_DUE
@@ -35,7 +36,13 @@ class Request:
     update: bool = False
     tolerance: Length | None = None
     allow_unchecked: bool = False
-    progress: Callable[[float], None] = lambda _: None
+    progress: Progress = no_progress
+
+    def estate(self, options: WindowOptions) -> Estate:
+        return Estate.read(self.paths, self.text, options, progress=self.progress)
+
+    def report(self, share: float) -> None:
+        self.progress("Verifying", share)
 
 
 class Comparison(NamedTuple):
@@ -64,6 +71,7 @@ def verify(request: Request) -> tuple[Verification, Comparison]:
         done = _with_snapshot(request, Path(request.snapshot))
     else:
         done = _with_postgres(request, request.postgres or "")
+    done.checks.extend(_not_installed(done))
     _report_unchecked(done, request.allow_unchecked)
     return Verification(done.estate.report(), done.expected, done.actual, done.checks, done.notes), done
 
@@ -71,9 +79,9 @@ def verify(request: Request) -> tuple[Verification, Comparison]:
 def _with_snapshot(request: Request, path: Path) -> Comparison:
     saved = None if request.update and not path.exists() else read_snapshot(path)
     options = saved.options_with(request.options) if saved else request.options
-    estate = Estate.read(request.paths, request.text, options)
+    estate = request.estate(options)
     end = window_end(options, estate.settings)
-    simulation = simulated(estate, options, end, request.progress)
+    simulation = simulated(estate, options, end, request.report)
     expected, notes = simulation.record, _notes(estate.settings)
     if request.update:
         write_snapshot(path, simulation.record, options, estate.settings, end)
@@ -88,12 +96,13 @@ def _with_postgres(request: Request, dsn: str) -> Comparison:
     from orajobs.verification.postgres.run import on_postgres
     from orajobs.verification.postgres.scratch import scratch_database
 
-    options, progress = request.options, request.progress
-    estate = Estate.read(request.paths, request.text, options)
+    options, progress = request.options, request.report
+    estate = request.estate(options)
     end = window_end(options, estate.settings)
     with scratch_database(dsn) as scratch:
-        simulation = simulated(estate, options, end, lambda share: progress(share / 10))
-        if any(finding.code == Code.LIMIT.label for finding in estate.report()):
+        with estate.findings.recorded() as found:
+            simulation = simulated(estate, options, end, lambda share: progress(share / 10))
+        if any(finding.code == Code.LIMIT.label for finding in (found if estate.link else estate.report())):
             checks = not_compared(simulation, "the simulation passed a limit, where PostgreSQL would go on")
         else:
             try:
@@ -103,6 +112,16 @@ def _with_postgres(request: Request, dsn: str) -> Comparison:
                 estate.findings.add(refusal.finding())
                 checks = not_compared(simulation, "PostgreSQL passed a limit before the end of the window")
     return Comparison(estate, options, end, SIMULATION, "PostgreSQL", checks, _notes(estate.settings))
+
+
+def _not_installed(done: Comparison) -> Iterator[Check]:
+    """The jobs that linking listed and left out."""
+    link, checked = done.estate.link, {check.name for check in done.checks}
+    for needs in link.jobs if link else ():
+        name = job_key(needs.job.owner, needs.job.name)
+        if link and needs not in link.statements and needs.job.state != "DROPPED" and name not in checked:
+            cause = "the scripts do not install it, or not surely as on Oracle"
+            yield located(Check("job", name, "unchecked", cause=cause), needs.job.span)
 
 
 def _notes(settings: Settings) -> list[str]:

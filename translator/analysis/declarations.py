@@ -50,8 +50,8 @@ def declare_all(declarations: nodes.Body, scope: Scope) -> Body:
             error.span = error.span or node.span
             if not (scope.package and scope.compilation.units.library):
                 raise
-            refusal = Refusal(str(within_plsql(error)), error.hint, error.span, Code.ORACLE_ERROR)
-            declared += _refuse(scope.compilation.refused(refusal, node), refusal, node, scope)
+            invalid = Refusal(str(within_plsql(error)), error.hint, error.span, Code.ORACLE_ERROR)
+            declared += _refuse(scope.compilation.refused(invalid, node), invalid, node, scope)
     return tuple(declared)
 
 

@@ -199,7 +199,10 @@ def _unresolved(node: Reference, arguments: Arguments, scope: Scope) -> exp.Expr
         return _sequence_value(name, parts[-1:], scope)
     aliases = (source.name for outer in scope.outward() if outer.draft for source in outer.draft.sources)
     if scope.in_sql and parts[2:] and parts[0] in aliases:
-        raise Refusal("A dot after a column, for a part of its JSON or its object, is not supported.", "Keep that part in a column.")
+        raise Refusal(
+            "A dot after a column, for a part of its JSON or its object, is not supported.",
+            "Keep that part in a column.",
+        )
     error = invalid_identifier(*parts) if scope.in_sql else undeclared(".".join(parts))
     if scope.in_sql and arguments is None and (no_column := columns.unknown_name(node, scope)):
         raise no_column

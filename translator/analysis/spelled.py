@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from orajobs.grammars.errors import OracleError
 from orajobs.grammars.findings import Finding, Refusal
@@ -17,6 +18,7 @@ from orajobs.translator.analysis.mentions import takes_text
 from orajobs.translator.analysis.scope import HOLE, Compilation
 from orajobs.translator.analysis.templates import template_of
 from orajobs.translator.analysis.texts import Gap, Known, Text, Texts
+from orajobs.translator.analysis.units import Compiled
 from orajobs.translator.packages.dbms_job import WHAT_VARIABLES
 from orajobs.translator.packages.dbms_scheduler import BLOCK_METADATA
 from orajobs.translator.typed import schema
@@ -138,6 +140,7 @@ class Speller:
             spelled.patterns.append(".*")
             return spelled
         spelled.text = written = template.text
+        compiled: Compiled[Any]
         if binds is None:
             written += ";" if _ONE_NAME.fullmatch(written) else ""
             compiled = self._analyzer.compiled_action(written, user, ACTION_VARIABLES, span)

@@ -49,7 +49,9 @@ class Library(Catalog):
     units: Units
     """Set by whoever analyses with it."""
 
-    def __init__(self, index: Index, limits: Limits, findings: Findings, executed: Callable[[nodes.Node, str], list[str]]) -> None:
+    def __init__(
+        self, index: Index, limits: Limits, findings: Findings, executed: Callable[[nodes.Node, str], list[str]]
+    ) -> None:
         """`executed` gives the dynamic SQL of a block, when it is run in some schema."""
         super().__init__()
         self.index = index

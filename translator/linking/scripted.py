@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from orajobs.grammars.heads import Head, paths_in, without_comments
+from orajobs.grammars.heads import Head, paths_in
 from orajobs.grammars.lexemes import string_literal
 from orajobs.grammars.members import Member
 from orajobs.grammars.nodes import Unparsed
@@ -49,9 +49,7 @@ class Scripted:
         taken = set(self.job_statements)
         for entry in index.scripted:
             name = entry.head.name
-            is_simple = name and not re.match(
-                r"INSERT\s+(?:ALL|FIRST)", entry.span.written, re.I
-            )
+            is_simple = name and not re.match(r"INSERT\s+(?:ALL|FIRST)", entry.span.written, re.I)
             for table in () if entry in taken else [name.name] if name and is_simple else entry.written:
                 self._writers[table].append(entry)
         self._callers: defaultdict[str, list[Entry]] = defaultdict(list)
@@ -105,7 +103,9 @@ class Scripted:
         """The parts of some stored code whose text matters."""
         if entry.head.kind in _ROUTINES and matters(entry.span.written):
             if (members := self._members(entry)) is not None:
-                yield from (_callee(entry, each) for each in members if matters(each.span.written) and matters(each.code))
+                yield from (
+                    _callee(entry, each) for each in members if matters(each.span.written) and matters(each.code)
+                )
             elif matters(entry.code):
                 yield (entry.name.name,)
 

@@ -50,6 +50,11 @@ class JobSite:
     routine: str | None
     """The stored code that holds it."""
     arguments: Bindings
+    is_quoted: bool = False
+
+    @property
+    def name(self) -> str | None:
+        return self.argument("JOB_NAME", "NEW_JOB", "NAME")
 
     def argument(self, *names: str) -> str | None:
         return next(filter(None, map(self.arguments.get, names)), None)
@@ -80,9 +85,13 @@ class Sites:
             span = Span(code.span.source, lexeme.start, lexeme.end)
             if lexeme.kind == "STRING" and MAKES_JOB.search(lexeme.value) and lexemes[at - 1].kind != "||":
                 text = code.value(code.expression(at), at, {})
-                inner = _Code(code.entry, Span.whole(Source(span.source.file, UNKNOWN.sub("X", text), span.line)), self._specifications)
+                inner = _Code(
+                    code.entry,
+                    Span.whole(Source(span.source.file, UNKNOWN.sub("X", text), span.line)),
+                    self._specifications,
+                )
                 sites = self._sites(inner) if len(text) < len(code.span.written) else ()
-                yield from (replace(site, span=span, routine=code.holder(at)) for site in sites)
+                yield from (replace(site, span=span, routine=code.holder(at), is_quoted=True) for site in sites)
             elif call := _call_at(lexemes, at):
                 given = code.arguments(at + 1, _PARAMETERS[call].split())
                 span = Span(span.source, lexemes[at - 2 * ("." in call)].start, span.end)
@@ -105,7 +114,9 @@ class Sites:
     def _calls_of(self, routine: str, home: _Code) -> list[tuple[_Code, int]]:
         unit = home.entry.head.name.name if home.entry.head.name else None
         naming = (each for each in self._code if unit and unit in each.capitals and routine in each.capitals)
-        others = (each for each in naming if each is not home.entry and any({unit, routine} <= {*p} for p in each.paths))
+        others = (
+            each for each in naming if each is not home.entry and any({unit, routine} <= {*p} for p in each.paths)
+        )
         return [
             (code, at)
             for code in (home, *map(self._scan, others))

@@ -37,7 +37,7 @@ def with_history(request: Request, path: Path) -> Comparison:
     if options.get("duration") or options.get("fail"):
         raise InputError("--history takes durations and failures from the log, so --duration and --fail do not apply.")
     tolerance = DEFAULT_TOLERANCE if request.tolerance is None else length(request.tolerance, "--tolerance")
-    estate = Estate.read(request.paths, request.text, options)
+    estate = request.estate(options)
     log = read_log(path, options.get("encoding"), estate.settings, estate.findings)
     window = _window(log, options, estate)
     log = [run for run in log if window.begins <= run.requested < window.ends]
@@ -46,7 +46,7 @@ def with_history(request: Request, path: Path) -> Comparison:
     # A second early, so that what the scripts set off as they install is not taken for a scheduled run.
     estate = replace(estate, settings=replace(estate.settings, start=window.begins - SECOND))
     replay = Replay(estate, options, log, tolerance)
-    replay.run(window, request.progress)
+    replay.run(window, request.report)
 
     zone = estate.settings.zone
     span = f"{_time(window.begins, zone)} to {_time(window.ends - SECOND, zone)}"

@@ -76,6 +76,8 @@ def _install(
             fail_runs_in_hand(connection, error)
             if estate.settings.assume_existing and _UNKNOWN_OBJECT.match(describe(error)):
                 record.gap = record.gap or f"the scratch database lacks what the input only assumes: {describe(error)}"
+            elif estate.link and statement.may_fail:
+                record.gap = record.gap or "it is blocked, and could not be created on PostgreSQL"
             elif not statement.may_fail:
                 message = f"On PostgreSQL this statement fails: {describe(error)}"
                 estate.findings.add(Code.NOT_VERIFIED.at(span, message, "psql would stop loading here."))
