@@ -55,7 +55,7 @@ class Unparsed(Node):
     form: Literal["statement", "call", "prose"]
     """A call is what follows EXEC. Prose would never run."""
     findings: tuple[Finding, ...] = ()
-    """What substitution found. After an error, the text is as written."""
+    """What cutting it found. After an error, the text is as written."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -22,16 +22,17 @@ from orajobs.options import (
     WhatIfOptions,
     is_jobs_only,
     names,
+    oracle_name,
     pairs,
     settings_of,
     silenced_codes,
-    table_named,
 )
 from orajobs.progress import Progress, no_progress
 from orajobs.runtime.settings import Settings
 from orajobs.translator.analysis.order import install_order
 from orajobs.translator.analysis.specifications import with_specifications
 from orajobs.translator.typed.statements import Statement
+from orajobs.translator.typed.symbols import Name
 
 if TYPE_CHECKING:
     from orajobs.linking.linker import Link
@@ -170,3 +171,7 @@ class Estate:
 def _files_of(scripts: list[Script]) -> list[str]:
     included = (node.span.source.file for script in scripts for node in script.statements)
     return list(dict.fromkeys([*(script.path for script in scripts), *included]))
+
+
+def table_named(text: str, user: str) -> Name:
+    return Name(*[user, *oracle_name(text).split(".")][-2:])

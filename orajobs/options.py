@@ -14,7 +14,6 @@ from orajobs.grammars.findings import Code, InputError
 from orajobs.grammars.limits import Limits
 from orajobs.runtime.settings import Settings
 from orajobs.runtime.values.zones import zone_named
-from orajobs.translator.typed.symbols import Name
 
 T = TypeVar("T")
 PathName = str | PathLike[str]
@@ -105,10 +104,6 @@ def is_jobs_only(options: InputOptions, default: bool = False) -> bool:
     if options.get("everything") or options.get("jobs_only") is False:
         return chooses
     return bool(chooses or default or options.get("jobs_only"))
-
-
-def table_named(text: str, user: str) -> Name:
-    return Name(*[user, *oracle_name(text).split(".")][-2:])
 
 
 def window_end(options: WindowOptions, settings: Settings) -> datetime:

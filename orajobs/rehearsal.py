@@ -7,13 +7,13 @@ from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from pathlib import Path
 
-from orajobs.estate import Estate
+from orajobs.estate import Estate, table_named
 from orajobs.grammars import nodes
 from orajobs.grammars.errors import OracleError
 from orajobs.grammars.findings import Code, Refusal
 from orajobs.grammars.plsql import parse_statement
 from orajobs.grammars.source import Source
-from orajobs.options import PathName, WhatIfOptions, pairs, table_named
+from orajobs.options import PathName, WhatIfOptions, pairs
 from orajobs.reports.activity import FIRST_RUNS
 from orajobs.results import Job, QueryResult, Run, SimulationResult
 from orajobs.runtime.scheduler import results as runtime

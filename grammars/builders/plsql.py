@@ -91,7 +91,7 @@ class PlsqlBuilder(ExpressionBuilder):
             name,
             table=table,
             before=timing == "BEFORE",
-            events=tuple(event for event, _ in events),
+            events=tuple(dict.fromkeys(event for event, _ in events)),
             columns=tuple(column for _, columns in events for column in columns),
             block=block,
             replace=replacing,

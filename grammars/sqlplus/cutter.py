@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from os.path import realpath
 from pathlib import Path
 
@@ -85,10 +86,12 @@ class _Cutting(SqlPlus):
         return super()._connect(piece)
 
     def _prose(self, span: Span) -> Iterable[Node]:
-        return (Unparsed("prose", span=span),)
+        with self.findings.recorded() as found, suppress(Refusal):
+            super()._prose(span)
+        return (Unparsed("prose", tuple(found), span=span),)
 
     def _after_exit(self, rest: Source) -> Iterable[Node]:
-        return self._prose(Span.whole(rest))
+        return (Unparsed("prose", span=Span.whole(rest)),)
 
     def _cut(self, span: Span, piece: Piece) -> Iterator[Node]:
         substitution = self.substitution

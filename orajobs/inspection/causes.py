@@ -23,6 +23,7 @@ _FOLDS = (
     (r"\S+ (commits or has OUT parameters.*)", r"A function \1"),
     (r"\S+ (is of type \w+|has e-mail notifications|names a credential|runs elsewhere)", r"The job \1"),
     (r"\S+ creates the job .* only when ", "Only stored code that no script calls creates the job"),
+    (r"\S+ creates the job .* while ", "Another job creates the job as it runs"),
     (r"\S+ creates the job .* here, ", "The statement that creates the job was not reached"),
 )
 

@@ -160,7 +160,18 @@ class _Linker:
 
     def _unmade(self, unmade: Unmade) -> Needs:
         needs = self._reach.of(unmade.job, is_installed=False) if unmade.is_known else Needs(unmade.job, Usage())
-        self._blame(needs, unmade.why)
+        span = unmade.job.span
+        assert span
+        parents = (
+            each.job for each in self.link.jobs if any(_holds(code, span) for code in (each.job.span, *each.usage.code))
+        )
+        parent = next((job for job in parents if job.state not in ("DROPPED", NOT_CREATED)), None)
+        if parent and all(each.finding.code == Code.JOB_IN_ROUTINE.label for each in unmade.why):
+            message = f"{unmade.site.call} creates the job {unmade.job.name} while {parent.name} runs."
+            hint = "It moves with that job. If the server has one now, add a dump of the jobs to the input."
+            self._blame(needs, [Setback(Code.JOB_IN_ROUTINE.at(span, message, hint))])
+        else:
+            self._blame(needs, unmade.why)
         self.link.sites += [unmade.site] if unmade.site not in self.link.sites else []
         return needs
 
@@ -265,6 +276,10 @@ class _Linker:
 
 
 _OF_SCHEDULER = (Code.NOT_SIMULATED.label, Code.ASSUMED_RULE.label, Code.UNSUPPORTED.label)
+
+
+def _holds(code: Span | None, span: Span) -> bool:
+    return code is not None and code.holds(span)
 
 
 def _concerns(finding: Finding, part: Made) -> bool:

@@ -10,7 +10,7 @@ from pathlib import PurePath
 from orajobs.grammars.files import read_scripts, read_text
 from orajobs.grammars.findings import Code, Finding, Findings
 from orajobs.grammars.limits import Limits
-from orajobs.grammars.nodes import Script, Unreadable
+from orajobs.grammars.nodes import Script, Unparsed, Unreadable
 from orajobs.grammars.sqlplus.cutter import Cutter
 from orajobs.translator.linking.index import Index
 
@@ -35,7 +35,13 @@ def cut_scripts(
     if cutter.learn_values():
         scripts = cut()
     unread = (node.finding for script in scripts for node in script.statements if isinstance(node, Unreadable))
-    return scripts, [*_about_files(unread)]
+    return scripts, [*_about_files(unread), *(finding for script in scripts for finding in _if_only_prose(script))]
+
+
+def _if_only_prose(script: Script) -> Iterable[Finding]:
+    """Prose among statements is a remark, but a file of nothing else may be a dump under another name."""
+    prose = [node for node in script.statements if isinstance(node, Unparsed) and node.form == "prose"]
+    return prose[0].findings if prose and len(prose) == len(script.statements) else ()
 
 
 def _about_files(findings: Iterable[Finding]) -> Iterable[Finding]:

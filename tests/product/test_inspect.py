@@ -53,11 +53,11 @@ def inspection():
     [
         ("CLEAN", "SCHEDULED", "clean", set()),
         ("MAILS", "SCHEDULED", "needs-person", {"unsupported"}),
-        ("LACKS", "SCHEDULED", "warnings", {"missing-object"}),
+        ("LACKS", "SCHEDULED", "needs-input", {"missing-object"}),
         ("IDLE", "DISABLED", "warnings", {"never-enabled"}),
         ("GONE", "DROPPED", "clean", set()),
         ("SHELL", "SCHEDULED", "needs-person", {"not-simulated", "needs-privilege"}),
-        ("DBMS_JOB$_1", "SCHEDULED", "warnings", {"never-committed", "drifting-interval", "needs-privilege"}),
+        ("DBMS_JOB$_1", "SCHEDULED", "needs-input", {"never-committed", "drifting-interval", "needs-privilege"}),
     ],
 )
 def test_verdict(inspection, name, state, verdict, codes):
@@ -119,7 +119,9 @@ def test_a_package_body_needs_no_specification():
         EXEC nightly.install('sweep')
     """
     result = api.inspect(text=text)
-    assert [(job.name, job.calls[0], job.missing) for job in result.jobs] == [("SWEEP", "NIGHTLY.TIDY", [])]
+    sweep, spawned = result.jobs
+    assert (sweep.name, sweep.calls[0], sweep.missing, sweep.causes) == ("SWEEP", "NIGHTLY.TIDY", [], [])
+    assert (spawned.state, spawned.causes) == ("NOT CREATED", ["Another job creates the job as it runs"])
     assert [site.routine for site in result.sites] == ["NIGHTLY.TIDY"]
     assert result.ok
     assert "PROCEDURE nightly.tidy" in api.translate(text=text, to="postgres", no_library=True).script
@@ -157,11 +159,14 @@ def test_a_report_never_replaces_an_input(tmp_path, command):
 def test_formats(tmp_path):
     script = tmp_path / "estate.sql"
     script.write_text(ESTATE)
-    assert "7 jobs: 2 clean, 3 with warnings, 2 for a person" in orajobs("inspect", script).out
+    assert "7 jobs: 2 clean, 1 with warnings, 2 needing input, 2 for a person" in orajobs("inspect", script).out
     assert list(json.loads(orajobs("inspect", script, "--format", "json").out)) == [
         "version",
+        "causes",
+        "missing",
         "jobs",
         "sites",
+        "passed_over",
         "findings",
     ]
     rows = list(csv.DictReader(io.StringIO(orajobs("inspect", script, "--format", "csv").out)))
