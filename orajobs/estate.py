@@ -89,7 +89,8 @@ class Estate:
         return replace(self, scripts=scripts, inputs=_files_of(scripts))
 
     def _linked(self, text: str | None, options: WhatIfOptions) -> Estate:
-        from orajobs.linking.linker import Choice, link
+        from orajobs.linking.choice import Choice
+        from orajobs.linking.linker import link
         from orajobs.linking.owner import owner_of
         from orajobs.linking.reading import cut_scripts, index_of
 

@@ -37,6 +37,8 @@ class Server:
         self.database = Database(self)
         self.scheduler = Scheduler(self)
         self.user_locks = UserLocks()
+        self.lacked: dict[str, str] = {}
+        """The objects that text named at run time and that do not exist, with their kinds."""
         self._default_nls = Nls()
         self._sessions_of: Counter[str] = Counter()
 

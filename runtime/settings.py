@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Literal
 
@@ -34,6 +34,10 @@ class Settings:
     outages: tuple[tuple[datetime, datetime], ...] = ()
     limits: Limits = field(default_factory=Limits)
     overruns: Overruns = field(default_factory=Overruns, compare=False)
+
+    def undisturbed(self) -> Settings:
+        """Without what is only supposed, and with all of its limits to spend."""
+        return replace(self, no_bodies=False, durations={}, failing=frozenset(), outages=(), overruns=Overruns())
 
     def seed_of(self, job: str, ordinal: int) -> str:
         """Each run draws its own random numbers, whatever other jobs do. The scripts are the job with no name."""

@@ -21,6 +21,7 @@ from orajobs.runtime.scheduler.programs import Program
 from orajobs.runtime.scheduler.results import JobSummary
 from orajobs.runtime.scheduler.summaries import current_timing
 from orajobs.runtime.server import Server
+from orajobs.translator.analysis.scope import without_markers
 from orajobs.translator.analysis.usage import Tracer, Usage
 from orajobs.translator.packages.dbms_job import WHAT_VARIABLES
 from orajobs.translator.typed.symbols import Name, Variable
@@ -49,7 +50,7 @@ class Needs:
 
     @property
     def calls(self) -> list[str]:
-        return [name.removeprefix(f"{self.job.owner}.") for name in self.usage.calls]
+        return [without_markers(name.removeprefix(f"{self.job.owner}.")) for name in self.usage.calls]
 
     def privileges(self, installer: str) -> list[str]:
         return list(dict.fromkeys([_BASIC_PRIVILEGE, *self._privileges(installer)]))

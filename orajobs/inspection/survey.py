@@ -15,6 +15,7 @@ from orajobs.inspection.needs import Needs, needs_of
 from orajobs.inspection.places import Places
 from orajobs.inspection.sites import unreached_sites, warn_of_unread_files
 from orajobs.inspection.timing import timing_of
+from orajobs.inspection.trial import try_out
 from orajobs.results import InspectedJob, Inspection, MissingObject, Site, Verdict
 from orajobs.runtime.schedules.traps import job_traps
 from orajobs.translation import translation_of
@@ -83,6 +84,7 @@ def survey(estate: Estate, dblink: str | None = None) -> Survey:
 
 def _linked(estate: Estate, translation: Translation) -> tuple[list[Needs], list[Site]]:
     assert estate.link
+    try_out(estate)
     for needs in estate.link.jobs:
         for node in estate.link.statements.get(needs, ()):
             here = node.span.source.file, node.span.line

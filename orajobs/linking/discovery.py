@@ -6,17 +6,17 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from importlib.resources import files
 
 from orajobs.grammars import nodes
 from orajobs.grammars.errors import OracleError
-from orajobs.grammars.findings import Code, Finding, Findings, Refusal
+from orajobs.grammars.findings import FAULTS, Code, Finding, Findings, InputError, Refusal, our_fault
 from orajobs.grammars.heads import Head
 from orajobs.grammars.source import Source, Span
 from orajobs.linking.lenience import Lenience, Skip
 from orajobs.linking.rows import Rows
 from orajobs.linking.starts import Starts
-from orajobs.runtime.budget import Overruns
 from orajobs.runtime.scheduler.job import Job
 from orajobs.runtime.scheduler.legacy import LegacyJob
 from orajobs.runtime.scheduler.objects import SchedulerObject
@@ -62,9 +62,8 @@ class Discovery:
     def __init__(self, library: Library, settings: Settings, progress: Callable[[float], None]) -> None:
         self.findings = Findings()
         """All that running the statements finds. Only some of it concerns a job."""
-        unmoved = {"outages": (), "failing": frozenset(), "durations": {}, "overruns": Overruns()}
-        modes = dict.fromkeys(("discovering", "no_bodies", "assume_existing"), True)
-        self.server = server = Server(replace(settings, **modes, **unmoved), self.findings, library)  # type: ignore[arg-type]
+        settings = replace(settings.undisturbed(), discovering=True, no_bodies=True, assume_existing=True)
+        self.server = server = Server(settings, self.findings, library)
         library.units = server.analyzer.units
         library.units.future = library
         self.library = library
@@ -90,7 +89,11 @@ class Discovery:
         server.scheduler.before_dropping = self._dropping
 
     def do(self, work: Callable[[], object]) -> None:
-        self.server.scheduler.run_until_done(self.server.clock.spawn(work))
+        task = self.server.clock.spawn(work)
+        self.server.scheduler.run_until_done(task)
+        if not task.done:
+            place = self._session.span.place if self._session.span else "its start"
+            raise InputError(f"The scripts wait for ever at {place}. Leave that file out, or pass --everything.")
 
     def run(self) -> None:
         statements = self.scripted.job_statements
@@ -108,7 +111,7 @@ class Discovery:
         for done, path in enumerate(order):
             self._progress(done / len(order))
             for entry in by_script[path]:
-                self._run_statement(entry) if entry in wanted else self._keep_session(entry)
+                (self._run_statement if entry in wanted else self._keep_session)(entry)
         self.server.scheduler.before_exit_commit(self._session)
         self._session.commit()
         self._settle_drops()
@@ -129,13 +132,20 @@ class Discovery:
 
     def _run_statement(self, entry: Entry) -> None:
         server, lenience = self.server, self.lenience
-        statement = server.analyzer.statement(self.library.reader.node(entry), entry.context.schema)
-        tracer = Tracer(server.analyzer, self.speller, follows_jobs=False)
-        tracer.statement(statement, entry.context.schema)
-        usage = tracer.finish()
-        self.rows.fill(usage.relations)
-        outcome = Outcome(entry, [entry.span, *usage.code])
+        outcome = Outcome(entry, [entry.span])
         self.outcomes.append(outcome)
+        statement = server.analyzer.statement(self.library.reader.node(entry), entry.context.schema)
+        try:
+            tracer = Tracer(server.analyzer, self.speller, follows_jobs=False)
+            tracer.statement(statement, entry.context.schema)
+            usage = tracer.finish()
+        except FAULTS as fault:
+            outcome.setbacks = [(entry.span, Setback(our_fault(fault).finding(entry.span)))]
+            return
+        outcome.code += usage.code
+        if self._session.transaction.active and self.rows.awaited(usage.relations):
+            self._session.commit()  # The rows come from another session, which would wait for this one's locks.
+        self.rows.fill(usage.relations)
         is_bare = isinstance(statement, st.Block) and not statement.handlers
         lenience.outermost = frozenset(statement.body if isinstance(statement, st.Block) and is_bare else ())
         self._entry, lenience.skips, lenience.is_on = entry, [], True
@@ -146,9 +156,8 @@ class Discovery:
             skip = Skip(error.finding(session.span), statement, entry.span, True)
             lenience.skips.append(skip)
             # The statements that would have enabled it, or set its attributes, may be among those that never ran.
-            for last in list(self.origins)[made:][-1:]:
-                if not getattr(last, "enabled", True):
-                    self.doubts.setdefault(last, self._setback(skip))
+            if len(self.origins) > made and not getattr(last := next(reversed(self.origins)), "enabled", True):
+                self.doubts.setdefault(last, self._setback(skip))
         finally:
             lenience.is_on = False
         outcome.setbacks = [(skip.span, self._setback(skip)) for skip in lenience.skips]
@@ -157,16 +166,26 @@ class Discovery:
         """The failures of calls on an object, and of statements that had yet to come to one."""
         if isinstance(made, LegacyJob):
             return []
-        found, name = [], re.compile(rf"""['".]{re.escape(made.name.name)}['"]""", re.IGNORECASE)
-        for outcome in (each for each in self.outcomes if each.setbacks):
+        found, name, origin = [], made.name.name.upper(), self.origins.get(made)
+        keys = (name, *made.changed_at)
+        for entry, span, setback in {id(each): each for key in keys for each in self._failed.get(key, ())}.values():
+            if setback.finding.message.startswith("ORA-27477") and name in _names_in(setback.finding.message):
+                found.append(Setback(_kept_first(made, setback.finding)))
+            elif origin and not all(map(REMOVING_CALL.fullmatch, JOB_CALL.findall(span.written))):
+                is_before = entry.position < origin.position or span.holds(made.span or span)
+                found += [] if is_before else [setback]
+        return found
+
+    @cached_property
+    def _failed(self) -> dict[Span | str | None, list[tuple[Entry, Span, Setback]]]:
+        """The setbacks by their places, and by the names that are quoted there."""
+        found = defaultdict[Span | str | None, list[tuple[Entry, Span, Setback]]](list)
+        for outcome in self.outcomes:
             for span, setback in outcome.setbacks:
-                calls = JOB_CALL.findall(span.written)
-                is_about = span in made.changed_at or name.search(span.written)
-                if setback.finding.message.startswith("ORA-27477") and name.search(setback.finding.message):
-                    found.append(Setback(_kept_first(made, setback.finding)))
-                elif is_about and not all(map(REMOVING_CALL.fullmatch, calls)) and self.origins.get(made) is not None:
-                    is_before = outcome.entry.position < self.origins[made].position or span.holds(made.span or span)
-                    found += [] if is_before else [setback]
+                message, failure = setback.finding.message, (outcome.entry, span, setback)
+                found[span].append(failure)
+                for key in set(_names_in(span.written + message * message.startswith("ORA-27477"))):
+                    found[key].append(failure)
         return found
 
     def _enter(self, context: Context) -> Session:
@@ -240,6 +259,10 @@ def _kept_first(made: SchedulerObject, failure: Finding) -> Finding:
         f" The definition at {made.span and made.span.place} wins, because Oracle rejects the second."
     )
     return Code.REDEFINED.at(made.span, message, "Drop it before it is created again.")
+
+
+def _names_in(text: str) -> list[str]:
+    return re.findall(r"""(?<=['".])[^'".]+(?=['"])""", text.upper())
 
 
 def _is_about_session(entry: Entry) -> bool:

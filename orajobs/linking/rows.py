@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from sqlglot import exp
 
 from orajobs.grammars import nodes
 from orajobs.grammars.errors import OracleError
-from orajobs.grammars.findings import Code, Finding, Refusal
+from orajobs.grammars.findings import FAULTS, Code, Finding, Refusal, our_fault
 from orajobs.runtime.interpreter.frame import Row
 from orajobs.runtime.server import Server
 from orajobs.runtime.session import Session
@@ -37,7 +37,9 @@ class Rows:
         self._speller = speller
         self._session = server.open_session(server.settings.user, job="rows")
         self._seeds: dict[Name, list[Entry]] = {}
+        self._tables_of: defaultdict[Entry, list[Name]] = defaultdict(list)
         self.done: set[Entry] = set()
+        self._passed: Counter[Name] = Counter()
         self._started: set[Name] = set()
         self._size = 0
         self._nls = Nls()
@@ -55,9 +57,20 @@ class Rows:
         session.schema = context.schema
         return session
 
+    def awaited(self, tables: Iterable[Name]) -> set[Entry]:
+        """The statements that have yet to run."""
+        return {entry for name in list(tables) for entry in self._waiting_for(name)}
+
+    def _waiting_for(self, name: Name) -> Iterator[Entry]:
+        """In the order of the input. Each call starts after those that have run, or a long script would be square."""
+        seeds = self._seeds_of(name)
+        while self._passed[name] < len(seeds) and seeds[self._passed[name]] in self.done:
+            self._passed[name] += 1
+        return (seeds[at] for at in range(self._passed[name], len(seeds)) if seeds[at] not in self.done)
+
     def fill(self, tables: Iterable[Name]) -> None:
         self._start_counters()
-        seeds = {entry: None for name in list(tables) for entry in self._seeds_of(name) if entry not in self.done}
+        seeds = self.awaited(tables)
         for entry in seeds:
             if entry.head.verb == "BLOCK":
                 self._library.expect(entry.code)
@@ -81,6 +94,8 @@ class Rows:
                         seeds.append(entry)
                 if not any(_may_add(entry, name) for entry in seeds):
                     seeds.clear()
+                for entry in seeds:
+                    self._tables_of[entry].append(name)
         return self._seeds[name]
 
     def _start_counters(self) -> None:
@@ -100,6 +115,19 @@ class Rows:
         if entry in self.done:
             return
         self.done.add(entry)
+        try:
+            self._execute(entry)
+        except FAULTS as fault:
+            self._failed(entry, our_fault(fault).finding(entry.span), Usage())
+
+    def _failed(self, entry: Entry, why: Finding, usage: Usage) -> None:
+        names = entry.written | ({entry.name.name} if entry.head.name else {name.name for name in usage.written})
+        for name in self._tables_of[entry]:
+            if name.name in names and (_may_add(entry, name) or self.of(name)):
+                message = f"What this statement does to the rows of {name} is left out: {why.message}"
+                self.failures[name].append(Code.LEFT_OUT.at(entry.span, message, why.hint))
+
+    def _execute(self, entry: Entry) -> None:
         statement = self._statement(entry)
         tracer = Tracer(self._server.analyzer, self._speller, follows_jobs=False)
         tracer.statement(
@@ -121,12 +149,7 @@ class Rows:
             else:
                 self._server.interpreter.execute(session, statement)
         except (OracleError, Refusal) as error:
-            why = error.finding(entry.span)
-            names = entry.written | ({entry.name.name} if entry.head.name else {name.name for name in usage.written})
-            changed = (name for name, seeds in self._seeds.items() if name.name in names and entry in seeds)
-            for name in (name for name in changed if _may_add(entry, name) or self.of(name)):
-                message = f"What this statement does to the rows of {name} is left out: {why.message}"
-                self.failures[name].append(Code.LEFT_OUT.at(entry.span, message, why.hint))
+            self._failed(entry, error.finding(entry.span), usage)
         finally:
             self._switch(later, True, entry)
             session.commit()
@@ -136,7 +159,7 @@ class Rows:
         for name in usage.relations:
             is_read = usage.written.get(name) != {"INSERT"}
             if is_read or not (entry.head.name and entry.name.name == name.name):
-                for seed in self._seeds_of(name):
+                for seed in self._waiting_for(name):
                     is_unordered = seed.script != entry.script and not (seed.role.is_step and entry.role.is_step)
                     if seed.position < entry.position or (is_read and is_unordered and _may_add(seed, name)):
                         self._run(seed)

@@ -119,7 +119,13 @@ class Interpreter:
         self, session: Session, text: str, bind_types: tuple[Type, ...], span: Span
     ) -> tuple[Statement, Sequence[Variable], Callable[[Frame], Rows]]:
         def prepare() -> tuple[Statement, Sequence[Variable], Callable[[Frame], Rows]]:
-            statement, variables = self._analyzer.dynamic(text, session.schema, bind_types, span)
+            try:
+                statement, variables = self._analyzer.dynamic(text, session.schema, bind_types, span)
+            except OracleError as error:
+                # Code often drops what may not be there.
+                if error.missing and not text.lstrip().upper().startswith("DROP"):
+                    session.server.lacked[error.missing] = {942: "table", 2289: "sequence"}.get(error.number, "routine")
+                raise
             return statement, variables, compile_rows(statement, self._compiler)
 
         return self._keep(("dynamic", text, session.schema, bind_types, span), prepare)

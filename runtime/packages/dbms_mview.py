@@ -21,4 +21,5 @@ def refresh(session: Session, list: str | None, **_: object) -> None:
         if isinstance(view, Table) and view.materializes:
             session.server.database.refresh(name, session)
         elif not session.server.settings.assume_existing:
+            session.server.lacked[str(name)] = "materialized view"
             raise OracleError(23401, f'materialized view "{name.owner}"."{name.name}" does not exist')

@@ -19,6 +19,7 @@ def gather(session: Session, ownname: str | None = None, tabname: str | None = N
         return
     table = object_name(session, f"{ownname}.{tabname}" if ownname else tabname)
     if session.server.analyzer.catalog.get(table) is None:
+        session.server.lacked[str(table)] = "table"
         raise OracleError(
             20000, f'Unable to analyze TABLE "{table.owner}"."{table.name}", insufficient privileges or does not exist'
         )

@@ -1,0 +1,71 @@
+"""The script that creates some jobs, each after the scheduler's other objects that it names."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import replace
+
+from orajobs.grammars.findings import FAULTS, Code, Finding, our_fault
+from orajobs.grammars.nodes import Node
+from orajobs.inspection.needs import Needs
+from orajobs.linking.definitions import KINDS, Definitions
+from orajobs.linking.discovery import Discovery, Made
+from orajobs.runtime.scheduler.job import Job
+from orajobs.runtime.scheduler.legacy import LegacyJob
+from orajobs.runtime.scheduler.objects import BUILT_IN_CLASSES, SchedulerObject
+from orajobs.runtime.values.nls import Nls
+from orajobs.translator.linking.index import Entry
+
+
+class JobScript:
+    def __init__(self, discovery: Discovery, installed: dict[Needs, Made]) -> None:
+        self._discovery = discovery
+        self._definitions = Definitions(discovery)
+        self._classes = set(BUILT_IN_CLASSES)
+        self._remarked: set[Entry] = set()
+        self.nodes: list[Node] = []
+        self.statements: dict[Needs, list[Node]] = {needs: [] for needs in installed}
+        """Those that create each job and its parts."""
+        self.findings: list[Finding] = []
+        users: defaultdict[Made, list[Needs]] = defaultdict(list)
+        for needs, own in installed.items():
+            for part in dict.fromkeys([own, *needs.parts]):
+                users[part].append(needs)
+        wanted = (part for part in discovery.origins if part in users and part.name not in BUILT_IN_CLASSES)
+        for part in sorted((part for part in wanted if isinstance(part, KINDS)), key=_rank):
+            try:
+                written, found = self._create(part), self._definitions.findings
+            except FAULTS as fault:
+                written, found = [], [our_fault(fault).finding(part.span)]
+            self.nodes += written
+            for needs in users[part]:
+                self.statements[needs] += written
+                needs.findings.update(dict.fromkeys(found))
+        if self.nodes:
+            self.nodes += self._definitions.session(Nls(), discovery.server.zone, self.nodes[-1].span)
+
+    def _create(self, part: Made) -> list[Node]:
+        assert part.span
+        definitions, origin = self._definitions, self._discovery.origins[part]
+        written = [] if self.nodes else definitions.scheduler(part.span)
+        written += self._absent_class(part) if isinstance(part, Job) else []
+        *session, creating = definitions.statements(part)
+        comments = () if origin in self._remarked else origin.node.comments
+        self._remarked.add(origin)
+        written += [*session, replace(creating, comments=comments)]
+        return written + (definitions.notifications(part) if isinstance(part, Job) else [])
+
+    def _absent_class(self, job: Job) -> list[Node]:
+        name = job.attributes["job_class"]
+        if not name or name in self._classes or self._discovery.server.scheduler.catalog.get(name, SchedulerObject):
+            return []
+        assert job.span
+        self._classes.add(name)
+        message = f"The job class {name.name} is not in the input, and is created with Oracle's defaults."
+        self.findings.append(Code.ASSUMED_RULE.at(job.span, message, "Add its CREATE_JOB_CLASS to keep its logging."))
+        return [self._definitions.job_class(name, job.span)]
+
+
+def _rank(part: Made) -> int:
+    """Jobs of both packages stay in the order of their creation."""
+    return KINDS.index(Job) if isinstance(part, LegacyJob) else [isinstance(part, kind) for kind in KINDS].index(True)
