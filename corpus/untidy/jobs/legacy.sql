@@ -1,0 +1,7 @@
+VARIABLE job NUMBER
+BEGIN
+  DBMS_JOB.SUBMIT(:job, 'close_sailings;', TRUNC(SYSDATE) + 1 + 1/24, 'TRUNC(SYSDATE) + 1 + 1/24');
+  COMMIT;
+END;
+/
+PRINT job
