@@ -75,6 +75,9 @@ class Definitions:
         """The last one creates it."""
         assert made.span
         self.findings = []
+        if any(fork.holds(made.span) for fork in self._discovery.starts.forks):
+            message = f"{made.name.name} is created under an IF that reads the clock, and is taken as it is at --from."
+            self.findings.append(Code.APPROXIMATION.at(made.span, message, "Pass the time of the load with --from."))
         calls = list(self._legacy(made) if isinstance(made, LegacyJob) else self._object(made))
         session: list[nodes.Node] = []
         if isinstance(made, Job | LegacyJob):

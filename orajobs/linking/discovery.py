@@ -56,6 +56,7 @@ class Outcome:
     code: list[Span]
     """The stored code that it can reach."""
     setbacks: list[tuple[Span, Setback]] = field(default_factory=list)
+    is_cut_short: bool = False
 
 
 class Discovery:
@@ -155,6 +156,7 @@ class Discovery:
         except (OracleError, Refusal) as error:
             skip = Skip(error.finding(session.span), statement, entry.span, True)
             lenience.skips.append(skip)
+            outcome.is_cut_short = True
             # The statements that would have enabled it, or set its attributes, may be among those that never ran.
             if len(self.origins) > made and not getattr(last := next(reversed(self.origins)), "enabled", True):
                 self.doubts.setdefault(last, self._setback(skip))

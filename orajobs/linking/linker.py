@@ -80,6 +80,7 @@ class _Linker:
                 needs = Needs(job, Usage(), findings={our_fault(fault).finding(job.span): None})
             needs.findings.update(dict.fromkeys(self._discovery.remarks.get(Name(job.owner, job.name), ())))
             self.link.jobs.append(needs)
+        _join_started(installed, made)
         self._install(installed)
         sieve = Sieve(self._discovery, read)
         for needs in self.link.jobs:
@@ -182,3 +183,20 @@ def _holds(code: Span | None, span: Span) -> bool:
 def _texts(jobs: list[JobSummary]) -> str:
     texts = (text for job in jobs for text in (job.action, job.repeat_interval, *(a for _, a in job.steps.values())))
     return "\n".join(without_comments(text) for text in texts if text)
+
+
+def _join_started(installed: Iterable[Needs], made: list[JobSummary]) -> None:
+    """A job that runs another is no readier than that one. Both must be chosen, or that one might run twice."""
+    names, chosen = {job.name.upper() for job in made}, {needs.job.name.upper(): needs for needs in installed}
+    for needs in installed:
+        usage, started = needs.usage, list(needs.usage.started())
+        for name in started:
+            if other := chosen.get(name):
+                usage.missing.update(other.usage.missing)
+                usage.problems.update(other.usage.problems)
+                usage.code.update(other.usage.code)
+                started += (each for each in other.usage.started() if each not in started)
+            elif name in names:
+                message = f"{needs.job.name} runs the job {name}, which is left out."
+                hint = "Choose both, so that they move in one wave."
+                needs.findings[Code.BAD_INPUT.at(needs.job.span, message, hint)] = None

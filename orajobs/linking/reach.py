@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from orajobs.grammars.findings import Code, Finding
 from orajobs.grammars.heads import paths_in
@@ -27,7 +28,7 @@ class Reach:
         self._discovery = discovery
         self._library = discovery.library
         self._keys: dict[Name, tuple[list[Constraint], list[Finding]]] = {}
-        self._named: dict[Name, set[str]] = {}
+        self._named: dict[Name, set[tuple[str, ...]]] = {}
 
     def of(self, job: JobSummary, is_installed: bool) -> Needs:
         server = self._discovery.server
@@ -94,25 +95,25 @@ class Reach:
         catalog, usage = self._discovery.server.scheduler.catalog, needs.usage
         if not any(name.startswith("DBMS_SCHEDULER.") for name in usage.calls):
             return
-        words = {path[-1] for text in usage.literals for path in paths_in(text[:_LONGEST_NAMING])}
+        words = {path[-1] for path in _paths(usage.literals)}
         for part in catalog.all(SchedulerObject):
             if part.name.name.upper() in words and not isinstance(part, Job):
                 take_part(part, needs, catalog, tracer)
         known = {name.name.upper() for name in catalog.objects}
-        for written in usage.scheduled:
-            for name in (each.replace('"', "").strip().upper() for each in written.split(",")):
-                if name.rpartition(".")[2] not in known:
-                    usage.missing[name] = "scheduler object"
+        usage.missing.update((name, "scheduler object") for name in usage.started() if name not in known)
 
     def _guessed(self, job: JobSummary, usage: Usage, tracer: Tracer) -> None:
         """A computed name most likely is one that the job's text or its tables' rows hold, or has the right shape."""
         self._discovery.rows.fill(usage.relations)
         texts = [*usage.literals, *(value[1] for value in job.arguments if value and isinstance(value[1], str))]
-        words = {word for text in texts for path in paths_in(text[:_LONGEST_NAMING]) for word in path}
-        words.update(*map(self._named_in, list(usage.relations)))
-        index = self._library.index
+        paths = _paths(texts).union(*map(self._named_in, list(usage.relations)))
+        words, index = {word for path in paths for word in path}, self._library.index
         shapes = [re.compile(pattern) for _, pattern in usage.computed if re.search(r"\w", pattern)]
         words.update(name for name in index.named for shape in shapes if shape.fullmatch(name))
+        for package, member in sorted(pair for path in paths for pair in pairwise(path) if pair[0] in index.named):
+            self._library.expect(f"{package}.{member}")
+            for name in self._discovery.speller.packages(package):
+                tracer.member(name, member)
         for word in sorted(words & index.named.keys()):
             for _, name in index.named[word]:
                 history = self._library.history(("", name))
@@ -122,12 +123,11 @@ class Reach:
                     if found and not (isinstance(found, Unit) and found.kind == "PACKAGE"):
                         tracer.object(found, ["INSERT", "UPDATE", "DELETE"])
 
-    def _named_in(self, name: Name) -> set[str]:
+    def _named_in(self, name: Name) -> set[tuple[str, ...]]:
         if name not in self._named:
             table = self._library.get(name)
             rows = self._discovery.rows.of(name) if isinstance(table, Table) else ()
-            texts = {value for row in rows for value in row if isinstance(value, str)}
-            self._named[name] = {word for text in texts for path in paths_in(text[:_LONGEST_NAMING]) for word in path}
+            self._named[name] = _paths({value for row in rows for value in row if isinstance(value, str)})
         return self._named[name]
 
     def _describe(self, needs: Needs) -> None:
@@ -153,3 +153,7 @@ class Reach:
         return (
             Code.COMPUTED_NAME.at(span, _COMPUTED, hint) for span in dict.fromkeys(span for span, _ in usage.computed)
         )
+
+
+def _paths(texts: Iterable[str]) -> set[tuple[str, ...]]:
+    return {path for text in texts for path in paths_in(text[:_LONGEST_NAMING])}

@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 
-from sqlglot import exp
-
-from orajobs.grammars import nodes
 from orajobs.grammars.errors import OracleError
 from orajobs.grammars.findings import FAULTS, Code, Finding, Refusal, our_fault
 from orajobs.runtime.interpreter.frame import Row
@@ -22,7 +17,7 @@ from orajobs.translator.analysis.usage import Tracer, Usage
 from orajobs.translator.linking.index import Context, Entry
 from orajobs.translator.linking.library import Library
 from orajobs.translator.linking.scripted import Scripted
-from orajobs.translator.linking.shapes import Shape
+from orajobs.translator.linking.seeds import for_final_shape, may_add, rebuilding, seeds_of
 from orajobs.translator.typed import schema
 from orajobs.translator.typed.schema import Table
 from orajobs.translator.typed.statements import Statement
@@ -79,23 +74,10 @@ class Rows:
 
     def _seeds_of(self, name: Name) -> list[Entry]:
         if name not in self._seeds:
-            table, fetched = self._library.get(name), self._library.fetched.get(("", name))
-            seeds = self._seeds[name] = []
-            if isinstance(table, Table) and fetched and not table.temporary:
-                definition, _, since, _ = fetched.history
-                seeds += [definition] if fetched.rows else []
-                first_file: dict[str, str] = {}
-                for entry in self._scripted.writers(name.name):
-                    is_elsewhere = entry.head.name and self._library.get(entry.name) not in (None, table)
-                    is_aside = entry.role.is_aside and not definition.role.is_aside
-                    # Two copies of one file do not make twice the rows.
-                    is_copy = first_file.setdefault(entry.span.written, entry.file) != entry.file
-                    if entry.position > since and not (is_elsewhere or is_aside or is_copy):
-                        seeds.append(entry)
-                if not any(_may_add(entry, name) for entry in seeds):
-                    seeds.clear()
-                for entry in seeds:
-                    self._tables_of[entry].append(name)
+            self._seeds[name] = seeds_of(name, self._library, self._scripted)
+            for entry in self._seeds[name]:
+                self._tables_of[entry].append(name)
+            self.failures[name] += rebuilding(name, self._library) if self._seeds[name] else ()
         return self._seeds[name]
 
     def _start_counters(self) -> None:
@@ -121,9 +103,9 @@ class Rows:
             self._failed(entry, our_fault(fault).finding(entry.span), Usage())
 
     def _failed(self, entry: Entry, why: Finding, usage: Usage) -> None:
-        names = entry.written | ({entry.name.name} if entry.head.name else {name.name for name in usage.written})
+        names = {*entry.written, *(name.name for name in (*usage.written, entry.head.name) if name)}
         for name in self._tables_of[entry]:
-            if name.name in names and (_may_add(entry, name) or self.of(name)):
+            if name.name in names and (may_add(entry, name) or self.of(name)):
                 message = f"What this statement does to the rows of {name} is left out: {why.message}"
                 self.failures[name].append(Code.LEFT_OUT.at(entry.span, message, why.hint))
 
@@ -161,7 +143,7 @@ class Rows:
             if is_read or not (entry.head.name and entry.name.name == name.name):
                 for seed in self._waiting_for(name):
                     is_unordered = seed.script != entry.script and not (seed.role.is_step and entry.role.is_step)
-                    if seed.position < entry.position or (is_read and is_unordered and _may_add(seed, name)):
+                    if seed.position < entry.position or (is_read and is_unordered and may_add(seed, name)):
                         self._run(seed)
 
     def _triggers(self, usage: Usage) -> list[Name]:
@@ -186,34 +168,5 @@ class Rows:
             return schema.Create(table, self._library.fetched["", name].rows, span=entry.span)
         node = self._library.reader.node(entry)
         if entry.head.name and (shape := self._library.fetched_table(entry.name)):
-            node = _for_final_shape(node, shape, entry.position)
+            node = for_final_shape(node, shape, entry.position)
         return self._server.analyzer.statement(node, entry.context.schema)
-
-
-def _may_add(entry: Entry, table: Name) -> bool:
-    if entry.head.verb != "BLOCK":
-        return entry.head.kind not in ("UPDATE", "DELETE", "TRUNCATE")
-    inserts = re.search(rf'\bINTO\s+(?:\S+\.)?"?{re.escape(table.name)}\b', entry.code, re.IGNORECASE)
-    return bool(inserts) or table.name not in entry.written
-
-
-def _for_final_shape(node: nodes.Node, shape: Shape, position: int) -> nodes.Node:
-    """An INSERT ... VALUES that was written for the columns that its table had then."""
-    if not (isinstance(node, nodes.Sql) and isinstance(node.tree, exp.Insert) and shape.stages[1:]):
-        return node
-    tree = node.tree.copy()
-    rows = tree.expression.expressions if isinstance(tree.expression, exp.Values) else []
-    if len(rows) != 1:
-        return node
-    values, is_listed = rows[0].expressions, isinstance(tree.this, exp.Schema)
-    if is_listed:
-        names = [shape.renamed.get(each.name, each.name) for each in tree.this.expressions]
-    else:
-        fitting = [(at, names) for at, names in shape.stages if len(names) == len(values)]
-        names = next((names for at, names in reversed(fitting) if at < position), fitting[-1][1] if fitting else [])
-    if len(names) != len(values):
-        return node
-    rows[0].set("expressions", [value for name, value in zip(names, values, strict=True) if name])
-    listed = [exp.Identifier(this=name) for name in names if name]
-    tree.set("this", exp.Schema(this=tree.this.this if is_listed else tree.this, expressions=listed))
-    return replace(node, tree=tree)

@@ -45,6 +45,8 @@ class Starts:
         self._compiler = Compiler(server.limits)
         self._formulas: Formulas = {}
         self._given: dict[tuple[Span | None, datetime], Formula | None] = {}
+        self.forks: dict[Span, None] = {}
+        """The IFs that went one way or the other by the clock."""
 
     def formula(self, spans: Iterable[Span | None], date: datetime) -> Formula | None:
         """None for a fixed date."""
@@ -56,11 +58,16 @@ class Starts:
 
     def before(self, node: st.Statement, nodes: list[exp.Expr], frame: Frame) -> Formulas:
         """Notes what a statement passes on. Gives what `after` must be told if the statement ends well."""
+        for each in nodes:
+            if isinstance(each, Read) and each.variable.package and each.variable.type.kind in build.MOMENTS:
+                self._compiler.expression(each)(frame)  # It has its formula once its package is initialised.
         for call in nodes:
             if isinstance(call, RoutineCall):
                 self._pass(call, node.span, frame)
         if not self._depends(nodes, self._formulas, frame):
             return dict.fromkeys(_targets(node)) if isinstance(node, st.Assign | st.Declare | st.Query) else {}
+        if isinstance(node, st.If):
+            self.forks[node.span] = None
         try:
             known = self._follow([node], dict(self._formulas), frame)
             return {variable: known.get(variable) for each in statements_in(node) for variable in _targets(each)}
@@ -75,7 +82,8 @@ class Starts:
         self._formulas.update(formulas)
 
     def _pass(self, call: RoutineCall, span: Span, frame: Frame) -> None:
-        signature = call.signature
+        routine = self._routine(call, frame)
+        signature = routine.signature if routine else call.signature
         for argument in call.expressions:
             parameter, value = signature.parameters[argument.args["position"]], argument.this
             if not signature.built_in:

@@ -10,17 +10,20 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from orajobs.grammars.errors import OracleError
-from orajobs.grammars.findings import Code, Refusal
-from orajobs.grammars.nodes import Unparsed
+from orajobs.grammars.findings import Code, Finding, Refusal
+from orajobs.grammars.heads import Head
+from orajobs.grammars.nodes import Unparsed, Unreadable
 from orajobs.grammars.source import Source, Span
 from orajobs.linking.discovery import Discovery, Setback
 from orajobs.results import Site
 from orajobs.runtime.calendar import Calendar, is_calendar
 from orajobs.runtime.scheduler.attributes import JOB_TYPES
 from orajobs.runtime.scheduler.results import JobSummary
-from orajobs.translator.linking.sites import UNKNOWN, JobSite, Sites
+from orajobs.translator.linking.index import STORED_CODE, Entry
+from orajobs.translator.linking.sites import MAKES_JOB, UNKNOWN, JobSite, Sites
 
 NOT_CREATED = "NOT CREATED"
+_LOOP = re.compile(r"\bLOOP\b", re.IGNORECASE)
 
 
 class Unmade(NamedTuple):
@@ -34,21 +37,42 @@ class Unmade(NamedTuple):
 def unmade_jobs(discovery: Discovery, made: list[JobSummary]) -> Iterator[Unmade]:
     index, scripted = discovery.library.index, discovery.scripted
     prose = [each for each in index.entries if isinstance(each.node, Unparsed) and each.node.form == "prose"]
+    swallowed = dict(_swallowed(discovery))
     blocks = (each for each in index.scripted if each.head.verb == "BLOCK")
-    code = [*dict.fromkeys((*blocks, *scripted.job_statements)), *scripted.stored, *prose]
+    code = [*dict.fromkeys((*blocks, *scripted.job_statements)), *scripted.stored, *prose, *swallowed]
     existing, seen, taken = _Existing(made), set(), Counter[tuple[str, str]]()
     for site in Sites(code).all():
         job = _summary(site, discovery)
         is_named = site.name and not UNKNOWN.search(site.name)
         identity = job.owner, job.name, None if is_named else (site.span, job.action)
-        if identity not in seen and not existing.has(site):
+        is_open = not is_named and UNKNOWN.search(site.name or site.argument("WHAT") or "")
+        if identity not in seen and (not existing.has(site) or (is_open and _is_cut_short(site, discovery))):
             seen.add(identity)
             taken[job.owner, job.name] += 1
             count = taken[job.owner, job.name]
             job = replace(job, name=f"{job.name} ({count})") if count > 1 else job
             place = Site(site.call, site.routine, site.span.source.file, site.span.line)
             is_known = not UNKNOWN.search(site.argument("JOB_ACTION", "WHAT") or "")
-            yield Unmade(job, place, _why(site, job, discovery), is_known)
+            why = [Setback(swallowed[site.entry])] if site.entry in swallowed else _why(site, job, discovery)
+            yield Unmade(job, place, why, is_known)
+
+
+def _swallowed(discovery: Discovery) -> Iterator[tuple[Entry, Finding]]:
+    """A stray quote makes the rest of a file part of one statement. Each is given from its first job on."""
+    library = discovery.library
+    for entry in library.index.entries:
+        span, is_code = entry.span, entry.head.verb == "BLOCK" or entry.head.kind in STORED_CODE
+        call = None if is_code or entry.is_quoted else MAKES_JOB.search(span.source.text, span.start, span.end)
+        is_statement = isinstance(entry.node, Unparsed) and entry.node.form == "statement"
+        if call and is_statement and isinstance(node := library.reader.node(entry), Unreadable):
+            rest = Unparsed("prose", span=Span(span.source, call.start(), span.end))
+            yield replace(entry, node=rest, head=Head("OTHER")), node.finding
+
+
+def _is_cut_short(site: JobSite, discovery: Discovery) -> bool:
+    """A loop that fails has made only some of its jobs."""
+    failed = (each for each in discovery.outcomes if each.is_cut_short)
+    return any(span.holds(site.span) and _LOOP.search(span.written) for each in failed for span in each.code)
 
 
 class _Existing:

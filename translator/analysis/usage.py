@@ -54,6 +54,11 @@ class Usage:
     scheduled: dict[str, None] = field(default_factory=dict)
     """The scheduler's objects that it runs or relies on, as written."""
 
+    def started(self) -> list[str]:
+        """Those objects' bare names."""
+        lists = (written.replace('"', "").upper().split(",") for written in self.scheduled)
+        return [name.strip().rpartition(".")[2] for names in lists for name in names]
+
 
 def usage_of(analyzer: Analyzer, action: str, user: str, variables: Sequence[Variable], span: Span) -> Usage:
     """For a stored procedure job the action is `name;`, or `name(NULL, NULL);` if it has arguments."""
@@ -97,6 +102,12 @@ class Tracer:
             self.usage.sequences[found.name] = None
         elif isinstance(found, Unit) and found.kind in ("PROCEDURE", "FUNCTION"):
             self._reach(str(found.name), self._definition(found.name), found.name.owner)
+
+    def member(self, package: Name, name: str) -> None:
+        """Each overload of a package's routine."""
+        if isinstance(found := self._definition(package), typed.Package):
+            for routine in (each for key, each in _routines(found).items() if key[0] == name):
+                self._call(routine.signature)
 
     def finish(self) -> Usage:
         """More may be given to it afterwards."""

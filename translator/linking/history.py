@@ -30,11 +30,15 @@ def history_of(entries: list[Entry], columns: Callable[[Entry], set[str]]) -> Hi
     definitions = [each for each in definitions if each.head.kind != "SYNONYM"] or definitions
     definitions = [each for each in definitions if _is_complete(each)] or definitions
     *earlier, winner = [each for each in definitions if not each.role.is_aside] or definitions
+    reason = "it is read last"
+    included = [each for each in earlier if each.file != each.script]
+    if included and winner.file == winner.script and not (winner.role.is_step or winner.script == included[-1].script):
+        *earlier, winner = earlier[: earlier.index(included[-1]) + 1]
+        reason = f"{winner.script} installs it"
     counting = [each for each in entries if not each.role.is_aside or each.file == winner.file]
     drops = [each for each in counting if each.head.verb == "DROP" and each.head.kind == winner.head.kind]
     if any(drop.position > winner.position and _is_final(drop, winner) for drop in drops):
         return None
-    reason = "it is read last"
     since = max(
         (d.position for d in drops if earlier and earlier[0].position < d.position < winner.position), default=-1
     )
@@ -42,10 +46,13 @@ def history_of(entries: list[Entry], columns: Callable[[Entry], set[str]]) -> Hi
         # Oracle keeps the first of two tables of one name, so neither need be the later version.
         for rival in reversed(earlier):
             if (rival.position > since or not columns(winner)) and columns(rival) > columns(winner):
-                winner, reason, since = rival, "it has the most columns", min(since, rival.position)
-    if len(earlier) + 1 < len(definitions) and not earlier:
-        reason = "the others look like old copies or tests"
+                reason = "it has the most columns" if columns(winner) else "the later one is taken for a copy of it"
+                winner, since = rival, min(since, rival.position)
     changes = [each for each in counting if each.head.verb in ("ALTER", "COMMENT") and each.position > since]
+    # A table that takes the place of another has been filled from it.
+    since = -1 if winner.head.verb == "RENAME" else since
+    if len(definitions) > 1 and not (earlier or included):
+        reason = "the others look like old copies or tests"
     return History(winner, changes, since, _conflict(winner, definitions, reason))
 
 

@@ -170,6 +170,9 @@ class Library(Catalog):
     # Other objects
 
     def _columns(self, entry: Entry) -> set[str]:
+        if entry.head.verb == "RENAME":
+            made = (each for each in self.index.history.get(("", entry.name), ()) if each.head.verb == "CREATE")
+            entry = next(reversed([each for each in made if each.position < entry.position]), entry)
         node = self.reader.node(entry)
         return {column.name for column in node.columns} if isinstance(node, ddl.CreateTable) else set()
 

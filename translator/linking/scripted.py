@@ -44,6 +44,10 @@ class Scripted:
         created = (e for e in index.entries if e.head.verb == "CREATE" and e.head.kind in STORED_CODE and e.head.name)
         self.stored = [entry for entry in created if self._counts(entry)]
         self._blocks = [each for each in index.scripted if each.head.verb == "BLOCK"]
+        self._synonyms: defaultdict[str, list[str]] = defaultdict(list)
+        for entry in index.entries:
+            if entry.head[:2] == ("CREATE", "SYNONYM") and entry.head.name and entry.head.other:
+                self._synonyms[entry.head.other.name].append(entry.head.name.name)
         self._writers: defaultdict[str, list[Entry]] = defaultdict(list)
         self.job_statements = self._job_statements()
         taken = set(self.job_statements)
@@ -57,7 +61,7 @@ class Scripted:
             for word in block.words & index.named.keys():
                 self._callers[word].append(block)
         self._inserters: defaultdict[str, list[Entry]] = defaultdict(list)
-        for entry in (each for each in self.stored if each.name.name in self._callers):
+        for entry in (each for each in self.stored if each.name.name in self._callers or each.head.kind == "TRIGGER"):
             for table in set(_INSERTS.findall(entry.capitals)):
                 self._inserters[table].append(entry)
 
@@ -66,9 +70,12 @@ class Scripted:
         return entry.head.kind == "TYPE BODY" or bool(history and history.definition is entry)
 
     def writers(self, table: str) -> list[Entry]:
-        """The statements that change the rows of a table of this name, or call a routine that inserts some."""
-        found = dict.fromkeys(self._writers.get(table, ()))
+        """The statements that change the rows of a table of this name, or set off code that inserts some."""
+        found = {entry: None for name in (table, *self._synonyms[table]) for entry in self._writers.get(name, ())}
         for entry in self._inserters.get(table, ()):
+            if entry.head.kind == "TRIGGER":
+                found |= dict.fromkeys(self._writers.get(entry.head.other.name, ()) if entry.head.other else ())
+                continue
             callees = set(self._callees(entry, lambda code: table in _INSERTS.findall(code.upper())))
             found |= {block: None for block in self._callers[entry.name.name] if _calls(block.paths, callees)}
         return sorted(found, key=lambda entry: entry.position)
@@ -79,6 +86,7 @@ class Scripted:
         for _ in range(MOST_HOPS - 1):
             fresh = {callee for entry in self.stored for callee in self._calling(entry, fresh)} - makers
             makers = makers | fresh
+        makers |= {(name,) for each in ("DBMS_SCHEDULER", "DBMS_JOB") for name in self._synonyms[each] if name != each}
         found = [
             block
             for block in self._blocks

@@ -1,0 +1,93 @@
+"""Which statements give a table its rows, and how they read once the table has its final name and shape."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from sqlglot import exp
+
+from orajobs.grammars import nodes
+from orajobs.grammars.findings import Code, Finding
+from orajobs.grammars.heads import head_of
+from orajobs.grammars.source import Source, Span
+from orajobs.translator.linking.index import Entry
+from orajobs.translator.linking.library import Library
+from orajobs.translator.linking.scripted import Scripted
+from orajobs.translator.linking.shapes import Shape
+from orajobs.translator.typed.schema import Synonym, Table
+from orajobs.translator.typed.symbols import Name
+
+
+def seeds_of(name: Name, library: Library, scripted: Scripted) -> list[Entry]:
+    """In the order of the input. There are none unless one of them can add a row."""
+    table, fetched = library.get(name), library.fetched.get(("", name))
+    if not (isinstance(table, Table) and fetched) or table.temporary:
+        return []
+    definition, _, since, _ = fetched.history
+
+    def is_elsewhere(entry: Entry) -> bool:
+        found = library.get(entry.name) if entry.head.name else None
+        found = library.get(found.target) if isinstance(found, Synonym) else found
+        return found is not None and found is not table and found.name.name == name.name
+
+    seeds, first_file = [definition] if fetched.rows else [], dict[str, str]()
+    for entry in (*_under_old_name(definition, library, scripted), *scripted.writers(name.name)):
+        is_aside = entry.role.is_aside and not definition.role.is_aside
+        # Two copies of one file do not make twice the rows.
+        is_copy = first_file.setdefault(entry.span.written, entry.file) != entry.file
+        if entry.position > since and not (is_aside or is_copy or is_elsewhere(entry)):
+            seeds.append(entry)
+    return sorted(seeds, key=lambda each: each.position) if any(may_add(each, name) for each in seeds) else []
+
+
+def rebuilding(name: Name, library: Library) -> Iterator[Finding]:
+    """A table that is replaced by a copy of itself keeps the rows that it was given, whatever the copy does to them."""
+    made = [each for each in library.index.history["", name] if each.head.verb in ("CREATE", "RENAME")]
+    if made[1:] and made[-1].head.verb == "RENAME":
+        message = f"{name} is replaced by another table here. It is given the rows that the scripts put in it before."
+        yield Code.LEFT_OUT.at(made[-1].span, message, "If the copy changes them, load the table from your server.")
+
+
+def _under_old_name(definition: Entry, library: Library, scripted: Scripted) -> Iterator[Entry]:
+    new = definition.head.other
+    if definition.head.verb != "RENAME" or not new or any(rebuilding(definition.qualified(new), library)):
+        return
+    old = re.escape(definition.name.name)
+    target = re.compile(rf'(\b(?:INTO|UPDATE|DELETE|FROM|TABLE)\s+(?:\S+\.)?)"?{old}"?(?![\w$#])', re.IGNORECASE)
+    for entry in scripted.writers(definition.name.name):
+        if entry.position < definition.position and isinstance(entry.node, nodes.Unparsed):
+            text = target.sub(lambda found: f'{found[1]}"{new.name}"', entry.span.written)
+            span = Span.whole(Source(entry.file, text, entry.span.line))
+            head = head_of(span) if entry.head.name else entry.head
+            yield replace(entry, node=replace(entry.node, span=span), head=head)
+
+
+def may_add(entry: Entry, table: Name) -> bool:
+    if entry.head.verb != "BLOCK":
+        return entry.head.kind not in ("UPDATE", "DELETE", "TRUNCATE")
+    inserts = re.search(rf'\bINTO\s+(?:\S+\.)?"?{re.escape(table.name)}\b', entry.code, re.IGNORECASE)
+    return bool(inserts) or table.name not in entry.written
+
+
+def for_final_shape(node: nodes.Node, shape: Shape, position: int) -> nodes.Node:
+    """An INSERT ... VALUES that was written for the columns that its table had then."""
+    if not (isinstance(node, nodes.Sql) and isinstance(node.tree, exp.Insert) and shape.stages[1:]):
+        return node
+    tree = node.tree.copy()
+    rows = tree.expression.expressions if isinstance(tree.expression, exp.Values) else []
+    if len(rows) != 1:
+        return node
+    values, is_listed = rows[0].expressions, isinstance(tree.this, exp.Schema)
+    if is_listed:
+        names = [shape.renamed.get(each.name, each.name) for each in tree.this.expressions]
+    else:
+        fitting = [(at, names) for at, names in shape.stages if len(names) == len(values)]
+        names = next((names for at, names in reversed(fitting) if at < position), fitting[-1][1] if fitting else [])
+    if len(names) != len(values):
+        return node
+    rows[0].set("expressions", [value for name, value in zip(names, values, strict=True) if name])
+    listed = [exp.Identifier(this=name) for name in names if name]
+    tree.set("this", exp.Schema(this=tree.this.this if is_listed else tree.this, expressions=listed))
+    return replace(node, tree=tree)
