@@ -86,7 +86,8 @@ def needs_of(job: JobSummary, server: Server, tracer: Tracer) -> Needs:
     if isinstance(own := catalog.objects.get(Name(job.owner, job.name)), Job) and job.state != "DROPPED":
         take_part(own, needs, catalog, tracer)
         try:
-            own.action and own.action.type != "CHAIN" and own.action.values(own.arguments, own)
+            if own.action and own.action.type != "CHAIN":
+                own.action.values(own.arguments, own)
         except OracleError as error:
             needs.findings[error.finding(job.span)] = None
     tracer.finish()

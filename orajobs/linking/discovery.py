@@ -56,7 +56,11 @@ class Outcome:
     code: list[Span]
     """The stored code that it can reach."""
     setbacks: list[tuple[Span, Setback]] = field(default_factory=list)
-    is_cut_short: bool = False
+
+    @property
+    def is_cut_short(self) -> bool:
+        codes = (Code.ORACLE_ERROR.label, Code.LIMIT.label)
+        return any(each.matters and each.finding.code in codes for _, each in self.setbacks)
 
 
 class Discovery:
@@ -156,7 +160,6 @@ class Discovery:
         except (OracleError, Refusal) as error:
             skip = Skip(error.finding(session.span), statement, entry.span, True)
             lenience.skips.append(skip)
-            outcome.is_cut_short = True
             # The statements that would have enabled it, or set its attributes, may be among those that never ran.
             if len(self.origins) > made and not getattr(last := next(reversed(self.origins)), "enabled", True):
                 self.doubts.setdefault(last, self._setback(skip))

@@ -3,6 +3,7 @@ import io
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 
@@ -118,10 +119,10 @@ def test_a_misplaced_login_is_refused_and_not_quoted(arguments):
     assert done.err.startswith("error:") and "tiger7" not in done.err.lower()
 
 
-def test_a_repeated_note_is_counted_and_every_error_is_shown():
+def test_a_finding_that_recurs_is_shown_once_and_counted():
     done = orajobs("simulate", "-", stdin="HOST ls\nDROP TABLE t;\n" * 10)
-    assert (done.err.count("note[ignored-command]"), done.err.count("error[oracle-error]")) == (3, 10)
-    assert "the same in 7 more places" in done.err
+    assert (done.err.count("note[ignored-command]"), done.err.count("error[oracle-error]")) == (1, 1)
+    assert len(re.findall(r"the same at \S+:\d+, .* and \d more places", done.err)) == 2
     assert done.err.endswith("10 errors, 10 notes\n")
 
 

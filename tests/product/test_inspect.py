@@ -159,7 +159,7 @@ def test_a_report_never_replaces_an_input(tmp_path, command):
 def test_formats(tmp_path):
     script = tmp_path / "estate.sql"
     script.write_text(ESTATE)
-    assert "7 jobs: 2 clean, 1 with warnings, 2 needing input, 2 for a person" in orajobs("inspect", script).out
+    assert "8 jobs: 2 clean, 1 with warnings, 2 needing input, 3 for a person" in orajobs("inspect", script).out
     assert list(json.loads(orajobs("inspect", script, "--format", "json").out)) == [
         "version",
         "causes",

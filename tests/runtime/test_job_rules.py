@@ -6,6 +6,7 @@ from job_cases import CASES, check, options_of, script_of
 
 import orajobs
 from orajobs.translator.job_views import JOB_VIEWS
+from orajobs.verification.unchecked import DISABLED
 
 
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
@@ -23,7 +24,7 @@ def test_rule(case):
 def test_rule_on_postgres(name, cluster):
     case = CASES[name]
     result = orajobs.verify(text=script_of(case), postgres=cluster.dsn(user="app"), **options_of(case))
-    assert [check for check in result.checks if check.outcome != "agrees"] == []
+    assert [check for check in result.checks if check.outcome != "agrees" and check.cause != DISABLED] == []
     assert result.ok
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from orajobs.grammars.findings import Refusal
+from orajobs.grammars.findings import FAULTS, Refusal
 from orajobs.grammars.lexemes import Lexeme, scan
 from orajobs.grammars.members import routines_around
 from orajobs.grammars.source import Source, Span
@@ -69,7 +69,11 @@ class Sites:
     def all(self) -> Iterator[JobSite]:
         for entry in self._code:
             if "DBMS_" in entry.capitals and MAKES_JOB.search(entry.span.written):
-                yield from self._sites(self._scan(entry))
+                try:
+                    yield from self._sites(self._scan(entry))
+                except FAULTS:
+                    # The job is still listed, with nothing known of it.
+                    yield JobSite("DBMS_SCHEDULER.CREATE_JOB", entry, entry.span, None, {})
 
     def _scan(self, entry: Entry) -> _Code:
         if entry not in self._scanned:
@@ -213,7 +217,10 @@ class _Code:
         nesting = 0
         for lexeme in expression:
             nesting += (lexeme.kind == "(") - (lexeme.kind == ")")
-            terms.append([]) if lexeme.kind == "||" and not nesting else terms[-1].append(lexeme)
+            if lexeme.kind == "||" and not nesting:
+                terms.append([])
+            else:
+                terms[-1].append(lexeme)
         return "".join(self._term(term, at, passed, depth) for term in terms if term)[:10_000]
 
     def _term(self, term: Lexemes, at: int, passed: Bindings, depth: int) -> str:
