@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import calendars
+import estates
 import simulation
 import translation
 
@@ -30,6 +31,11 @@ def _lines() -> Iterator[Line]:
     yield "Scaling: 2,000 procedures", partial(_tenfold, lambda n: translation.translated(n).seconds, 200), 12
     yield "Scaling: 60 days of the minutely job", partial(_tenfold, simulation.minutely_seconds, 6), 12
     yield "Scaling: memory of a 600-day summary", simulation.summary_memory, 1.1
+    yield "Estates: inspecting past 20,000 unreached lines", estates.against_everything, 1 / 2
+    yield "Estates: indexing 200,000 unreached lines", partial(_tenfold, estates.indexing_seconds, estates.LINES), 12
+    if estates.CWMS:
+        yield "Estates: inspecting cwms", estates.cwms_seconds, 1
+        yield "Estates: memory for cwms", estates.cwms_memory, 1
 
 
 def main() -> int:
