@@ -40,6 +40,7 @@ _ON = re.compile(rf"\bON\b ?(?:NESTED TABLE {_PART} OF )?{_NAME}", re.IGNORECASE
 _FOR = re.compile(rf"\bFOR\b ?{_NAME}", re.IGNORECASE)
 _STRING_OR_COMMENT = re.compile(rf"{STRING}|(?P<comment>{COMMENT})")
 _PATH = re.compile(r'[^\W\d_][\w$#]*+(?:"?\s*+\.\s*+"?[^\W\d_][\w$#]*+)*+')
+_QUOTED_PATH = re.compile(rf"{_PART}(?:\s*+\.\s*+{_PART})*+")
 _WORD = re.compile(WORD)
 _WRITTEN = re.compile(
     rf"\b(?:INTO|UPDATE|DELETE(?:\s+FROM)?|TRUNCATE\s+TABLE)\s+(?:{_PART}\s*\.\s*)?({_PART})", re.IGNORECASE
@@ -80,8 +81,10 @@ def without_comments(text: str) -> str:
 
 
 def paths_in(code: str) -> set[tuple[str, ...]]:
-    """The dotted names that a text may use, in capitals."""
-    return {tuple(_WORD.findall(path)) for path in set(_PATH.findall(code.upper()))}
+    """The dotted names that a text may use, in capitals. Those with a part in quotes are also given as written."""
+    quoted = {path for path in _QUOTED_PATH.findall(code) if '"' in path} if '"' in code else ()
+    written = {tuple(map(identifier, re.findall(_PART, path))) for path in quoted}
+    return written | {tuple(_WORD.findall(path)) for path in set(_PATH.findall(code.upper()))}
 
 
 def tables_written(code: str) -> set[str]:

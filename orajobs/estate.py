@@ -148,12 +148,14 @@ class Estate:
         """For finding every job, even at the price of a doubt about some."""
         return replace(self, settings=replace(self.settings, lenient=True))
 
+    def is_heard(self, finding: Finding) -> bool:
+        """Each job of a link lists what it lacks, which need not be said again wherever it is named."""
+        return finding.code not in self.silenced and not (self.link and finding.code == Code.ASSUMED_EXISTING.label)
+
     def report(self) -> tuple[Finding, ...]:
         """The findings that are not silenced, in the order of the input."""
         files = {file: place for place, file in enumerate(self.inputs)}
-        heard = (finding for finding in self.findings if finding.code not in self.silenced)
-        # Each job of a link lists what it lacks, which need not be said again wherever it is named.
-        heard = (each for each in heard if not (self.link and each.code == Code.ASSUMED_EXISTING.label))
+        heard = filter(self.is_heard, self.findings)
         return tuple(sorted(heard, key=lambda f: (files.get(f.file or "", len(files)), f.file or "", f.line or 0)))
 
     @contextmanager

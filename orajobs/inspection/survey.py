@@ -66,7 +66,7 @@ def survey(estate: Estate, dblink: str | None = None) -> Survey:
         for finding in own:
             estate.findings.add(finding)
         found = list(dict.fromkeys([*own, *around]))
-        heard = [finding for finding in found if finding.code not in estate.silenced]
+        heard = list(filter(estate.is_heard, found))
         blocking = causes_of(found if job.state == "NOT CREATED" else heard, needs.usage.missing)
         causes[f"{job.owner}.{job.name}"] = {} if job.state == "DROPPED" else blocking
         dossiers.append(Dossier(_inspected(needs, heard, list(blocking), estate), heard, code))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from sqlglot import exp
@@ -181,11 +182,10 @@ class Installation:
         yield "they lack a value that is required", lambda row: all(row[at] is not None for at in required)
         for key in self._reach.foreign_keys(table.name)[0]:
             if key.parent in self._tables:
-                own, theirs = _picker(table, key.columns), _picker(self._tables[key.parent], key.parent_columns)
-                parents = set(map(theirs, rows[key.parent]))
+                parents = set(map(_picker(self._tables[key.parent], key.parent_columns), rows[key.parent]))
                 yield (
                     f"{key.parent.name} lacks their parents",
-                    lambda row, own=own, parents=parents: None in own(row) or own(row) in parents,  # type: ignore[misc]
+                    partial(_has_parent, _picker(table, key.columns), parents),
                 )
 
     # Code
@@ -234,6 +234,10 @@ def _stored(unit: Unit) -> Node:
 def _picker(table: Table, columns: tuple[str, ...]) -> Callable[[Row], tuple[object, ...]]:
     places = [[column.name for column in table.columns].index(name) for name in columns]
     return lambda row: tuple(row[at] for at in places)
+
+
+def _has_parent(key_of: Callable[[Row], tuple[object, ...]], parents: set[tuple[object, ...]], row: Row) -> bool:
+    return None in key_of(row) or key_of(row) in parents
 
 
 def _needs_first(items: list[T], needs: Callable[[T], Iterable[T]]) -> list[T]:

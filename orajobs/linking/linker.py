@@ -157,11 +157,13 @@ class _Linker:
 
     def _install(self, installed: dict[Needs, Made]) -> None:
         discovery = self._discovery
-        tracer = Tracer(discovery.server.analyzer, discovery.speller)
-        for table in filter(None, map(discovery.library.get, self._choice.tables)):
-            tracer.object(table)
-        installation = Installation(discovery, self._reach, [*(needs.usage for needs in installed), tracer.finish()])
-        tables, code, script = installation.tables(), installation.code(), JobScript(discovery, installed)
+        try:
+            tables, code = self._objects(installed)
+        except FAULTS as fault:
+            tables, code = [], []
+            for needs in installed:
+                needs.findings[our_fault(fault).finding(needs.job.span)] = None
+        script = JobScript(discovery, installed)
         parts = {"<tables>": tables, "<code>": code, "<jobs>": script.nodes}
         self.link.statements = script.statements
         self.findings += script.findings
@@ -173,7 +175,16 @@ class _Linker:
                 discovery.library.get(name, kind) for _, name in needs.usage.units for kind in ("", "PACKAGE BODY")
             )
             self.link.units[needs] = [unit.source.span for unit in units if isinstance(unit, Unit)]
+
+    def _objects(self, installed: dict[Needs, Made]) -> tuple[list[Node], list[Node]]:
+        """The statements that create the tables, and those that create the code."""
+        discovery = self._discovery
+        tracer = Tracer(discovery.server.analyzer, discovery.speller)
+        for table in filter(None, map(discovery.library.get, self._choice.tables)):
+            tracer.object(table)
+        installation = Installation(discovery, self._reach, [*(needs.usage for needs in installed), tracer.finish()])
         self.findings += (each for name in installation.filled for each in discovery.rows.failures.get(name, ())[:3])
+        return installation.tables(), installation.code()
 
 
 def _holds(code: Span | None, span: Span) -> bool:

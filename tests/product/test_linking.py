@@ -225,16 +225,19 @@ REACHED = {
     "table replaced by a view": (T_ROWS + "RENAME t TO u;\nCREATE VIEW t AS SELECT a * 2 AS a FROM u;\n", SUM, ["6"]),
     "one overload": (
         package("p", "PROCEDURE a; PROCEDURE a (x NUMBER);",
-                f"PROCEDURE a IS BEGIN {note(1)} END; PROCEDURE a (x NUMBER) IS BEGIN {MAIL} END;"),
+                f"PROCEDURE a IS BEGIN {note(1)} END;\nPROCEDURE a (x NUMBER) IS BEGIN {MAIL} END;"),
         "p.a;", ["1"],
     ),
-    "rows in a dropped column": (
-        "CREATE TABLE t (old NUMBER);\nINSERT INTO t VALUES (4);\nALTER TABLE t ADD a NUMBER;\n"
-        "UPDATE t SET a = old + 1;\nALTER TABLE t DROP COLUMN old;\n",
-        SUM, ["5"],
+    "quoted names": (
+        package('"p"', '"#" CONSTANT NUMBER := 4; PROCEDURE "do it";',
+                """PROCEDURE "do it" IS BEGIN INSERT INTO notes VALUES ("#"); END;"""),
+        '"p"."do it";', ["4"],
     ),
-    "table rebuilt by a copy": (
-        T_ROWS + "CREATE TABLE t2 AS SELECT a * 2 AS a FROM t;\nDROP TABLE t;\nRENAME t2 TO t;\n", SUM, ["6"],
+    "member named by a row": (
+        package("p", "PROCEDURE a; PROCEDURE b;", f"PROCEDURE a IS BEGIN {note(1)} END;\n"
+                f"PROCEDURE b IS BEGIN {MAIL} END;")
+        + "CREATE TABLE todo (name VARCHAR2(30));\nINSERT INTO todo VALUES ('p.a');\n",
+        "FOR r IN (SELECT name FROM todo) LOOP EXECUTE IMMEDIATE 'BEGIN ' || r.name || '; END;'; END LOOP;", ["1"],
     ),
     "table made by a block": (
         block("EXECUTE IMMEDIATE 'CREATE TABLE t (a NUMBER DEFAULT 3, b NUMBER)'; EXCEPTION WHEN OTHERS THEN NULL;"),
@@ -271,6 +274,71 @@ def test_a_job_has_what_it_reaches(objects, action, expected, load):
     assert inspected(text=text)["J"].verdict in READY
     assert simulated_notes(text=text) == expected
     assert notes_after_a_run(load(text)) == expected
+
+
+@cases(
+    ("objects",),
+    {
+        "a backfill from a column that is dropped": (
+            "CREATE TABLE t (old NUMBER);\nINSERT INTO t VALUES (4);\nALTER TABLE t ADD a NUMBER;\n"
+            "UPDATE t SET a = old + 1;\nALTER TABLE t DROP COLUMN old;\n",
+        ),
+        "a copy": (T_ROWS + "CREATE TABLE t2 AS SELECT a * 2 AS a FROM t;\nDROP TABLE t;\nRENAME t2 TO t;\n",),
+    },
+)
+def test_rows_that_the_final_shape_cannot_give_are_a_finding(objects):
+    assert "left-out" in inspected(text=NOTES + objects + job(SUM))["J"].codes
+
+
+IGNORING = "EXCEPTION WHEN OTHERS THEN NULL; END;"
+RULES = "CREATE TABLE rules (name VARCHAR2(30));\nINSERT INTO rules VALUES ('T');\nINSERT INTO rules VALUES ('U');\n"
+
+
+@cases(
+    ("statement", "missing"),
+    {
+        "table": ("EXECUTE IMMEDIATE 'DELETE FROM ' || r.name;", ["U"]),
+        "under a handler": (f"BEGIN EXECUTE IMMEDIATE 'DELETE FROM ' || r.name; {IGNORING}", ["U"]),
+        "by date": ("EXECUTE IMMEDIATE 'TRUNCATE TABLE log_' || TO_CHAR(SYSDATE, 'MM');", ["LOG_01"]),
+        "routine": ("EXECUTE IMMEDIATE 'BEGIN load_' || r.name || '; END;';", ["LOAD_T"]),
+        "view": ("DBMS_MVIEW.REFRESH(r.name || '_MV');", ["T_MV"]),
+        "statistics": ("DBMS_STATS.GATHER_TABLE_STATS(USER, r.name);", ["U"]),
+        "a drop": (f"BEGIN EXECUTE IMMEDIATE 'DROP TABLE x_' || r.name; {IGNORING}", []),
+    },
+)  # fmt: skip
+@pytest.mark.parametrize(
+    "making",
+    [
+        job("p;"),
+        block("DBMS_JOB.SUBMIT(n, 'p;', SYSDATE + 1); COMMIT;"),
+        block("""DBMS_SCHEDULER.CREATE_PROGRAM('PRG', 'STORED_PROCEDURE', 'p', enabled => TRUE);
+            DBMS_SCHEDULER.CREATE_CHAIN('C'); DBMS_SCHEDULER.DEFINE_CHAIN_STEP('C', 'S', 'PRG');
+            DBMS_SCHEDULER.DEFINE_CHAIN_RULE('C', 'TRUE', 'START S'); DBMS_SCHEDULER.ENABLE('C');
+            DBMS_SCHEDULER.DEFINE_CHAIN_RULE('C', 'S COMPLETED', 'END');
+            DBMS_SCHEDULER.CREATE_JOB('J', 'CHAIN', 'C');"""),
+    ],
+    ids=["job", "legacy", "chain"],
+)
+def test_a_computed_name_of_nothing_needs_input(statement, missing, making):
+    text = T + RULES + procedure("p", f"FOR r IN (SELECT name FROM rules) LOOP {statement} END LOOP;") + making
+    [found] = inspected(text=text).values()
+    assert (found.missing, found.verdict) == (missing, "needs-input" if missing else "warnings")
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "orajobs.linking.reach.Reach._describe",
+        "orajobs.linking.definitions.Definitions.statements",
+        "orajobs.translator.analysis.usage.Tracer.finish",
+        "orajobs.linking.rows.Rows._statement",
+    ],
+)
+def test_a_fault_of_ours_costs_no_report(place, monkeypatch):
+    monkeypatch.setattr(place, lambda *_: {}["slip"])
+    result = api.inspect(text=NOTES + T_ROWS + job(SUM))
+    assert [(each.name, each.verdict == "clean") for each in result.jobs] == [("J", False)]
+    assert any("orajobs failed on this statement (KeyError" in each.message for each in result.findings)
 
 
 # Final shape
@@ -432,7 +500,6 @@ def test_nothing_hides_a_job(text):
         + unit(f"CREATE TRIGGER x AFTER INSERT ON t BEGIN {create(repr('K'))} END;")
         + "INSERT INTO t VALUES (1);\n",
         "after an error in a routine": procedure("p", create() + "n := 1 / 0;" + create("'K'")) + "EXEC p\n",
-        "after an error in a loop": block(f"FOR i IN 74..75 LOOP {create('CHR(i)')} n := 1 / 0; END LOOP;"),
         "in an array": block(
             "DBMS_SCHEDULER.CREATE_JOBS(sys.job_definition_array(sys.job_definition(job_name => 'K',"
             " job_type => 'PLSQL_BLOCK', job_action => 'NULL;', number_of_arguments => 0)));"
@@ -441,6 +508,14 @@ def test_nothing_hides_a_job(text):
 )
 def test_a_job_that_is_made_at_one_remove_is_listed(text):
     assert "K" in inspected(text=text)
+
+
+def test_a_loop_that_fails_may_have_more_jobs():
+    found = inspected(text=block(f"FOR i IN 74..75 LOOP {create('CHR(i)')} n := 1 / 0; END LOOP;"))
+    assert [(each.state, each.codes) for each in found.values()] == [
+        ("SCHEDULED", []),
+        ("NOT CREATED", ["oracle-error"]),
+    ]
 
 
 def test_a_job_in_a_backup_or_uninstall_script_is_listed(tmp_path):
@@ -519,7 +594,12 @@ SHOP_TABLE = "CREATE TABLE shop.t (a NUMBER);\n"
         "the job's": (T + job("DELETE FROM t;", "SHOP.J"), "SHOP"),
         "the quoted job's": (T + job("DELETE FROM t;", '"SHOP"."J"'), "SHOP"),
         "the action's": (T + procedure("p", "DELETE FROM t;") + job("shop.p;"), "SHOP"),
-        "the code's": (T + procedure("p", "DELETE FROM shop.t;") + job("p;"), "SHOP"),
+        "the code's": (
+            "".join(f"CREATE TABLE {name} (a NUMBER);\n" for name in "tuv")
+            + procedure("p", "DELETE FROM shop.t; DELETE FROM shop.u; DELETE FROM shop.v;")
+            + job("p;"),
+            "SHOP",
+        ),
         "not a package": (package("shop", "PROCEDURE p;", "PROCEDURE p IS BEGIN NULL; END;") + job("shop.p;"), "APP"),
         "not an alias": (T + "CREATE TABLE a (a NUMBER);\n" + job("DELETE FROM t cur WHERE cur.a = 1;"), "APP"),
     },
@@ -527,6 +607,11 @@ SHOP_TABLE = "CREATE TABLE shop.t (a NUMBER);\n"
 def test_the_owner_comes_from_the_input(text, owner):
     found = inspected(text=text)["J"]
     assert (found.owner, found.missing, found.verdict in READY) == (owner, [], True)
+
+
+def test_another_owners_table_is_not_taken_for_ones_own():
+    found = inspected(text=T + procedure("p", "INSERT INTO t SELECT a FROM hr.t;") + job("p;"))["J"]
+    assert (found.owner, found.missing) == ("APP", ["HR.T"])
 
 
 def test_the_user_option_comes_first():
@@ -766,15 +851,6 @@ STARTS = {
     "IF": (
         block("IF d <= SYSDATE THEN d := d + 1; END IF;" + starting("d"), "d DATE := TRUNC(SYSDATE) + 2/24;"), NEXT_TWO,
     ),
-    "IF around the call": (
-        block(f"IF SYSDATE < DATE '2021-01-01' THEN {starting('SYSDATE + 9')} ELSE {starting('SYSDATE + 1/24')}"
-              " END IF;"),
-        IN_AN_HOUR,
-    ),
-    "WHILE": (
-        block("WHILE d <= SYSDATE LOOP d := d + 1; END LOOP;" + starting("d"), "d DATE := TRUNC(SYSDATE) + 2/24;"),
-        NEXT_TWO,
-    ),
     "parameter": (
         unit(f"CREATE PROCEDURE make (d DATE) IS BEGIN {starting('d + 2/24')} END;")
         + "EXEC make(TRUNC(SYSDATE) + 1)\n",
@@ -815,6 +891,17 @@ def test_a_start_is_computed_when_the_output_is_loaded(text, expected, load):
     assert abs(actual - wanted) < timedelta(minutes=1)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        block(f"IF SYSDATE < DATE '2021-01-01' THEN {starting('SYSDATE + 9')} ELSE {starting('SYSDATE')} END IF;"),
+        block("WHILE d <= SYSDATE LOOP d := d + 1; END LOOP;" + starting("d"), "d DATE := TRUNC(SYSDATE) + 2/24;"),
+    ],
+)
+def test_a_start_that_no_formula_gives_is_a_finding(text):
+    assert "approximation" in inspected(text=text)["J"].codes
+
+
 def test_programs_schedules_arguments_and_attributes_survive(load):
     text = NOTES + unit(f"CREATE PROCEDURE p (a VARCHAR2, b NUMBER) IS BEGIN {note('a || b')} END;")
     text += block("""
@@ -851,11 +938,11 @@ def test_a_job_that_is_switched_off_stays_so(load):
     ]
 
 
-def test_a_job_brings_the_job_that_it_starts(load):
+def test_a_job_needs_the_job_that_it_starts(load):
     text = NOTES + job(note(1), "K") + job("DBMS_SCHEDULER.RUN_JOB('K');")
     assert notes_after_a_run(load(text)) == ["1"]
-    wave = inspected(text=text, job="j")
-    assert "K" in wave or wave["J"].verdict != "clean"
+    assert inspected(text=text, job="j")["J"].causes == ["J runs the job K, which is left out"]
+    assert inspected(text=text.replace(NOTES, ""))["J"].missing == ["NOTES"]
 
 
 def test_what_cannot_be_translated_fails_when_reached(load):
