@@ -14,7 +14,7 @@ from commands import CORPUS, ROOT
 from orajobs.grammars.findings import Code
 from orajobs.grammars.limits import Limits
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, language):
@@ -40,7 +40,7 @@ def test_commands(page, clone, cluster, empty_dsn):
                 assert "running up to" in process.stderr.readline()
                 process.terminate()
             out, err = process.communicate()
-        assert process.returncode == 0, f"{command}\n{out}{err}"
+        assert process.returncode == bool(re.search("[1-9] for a person", expected)), f"{command}\n{out}{err}"
         assert re.fullmatch(re.escape(expected).replace(re.escape("...\n"), "(?s:.*?)"), out), f"{command}\n{out}"
 
 
