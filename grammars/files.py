@@ -244,7 +244,7 @@ class _Run:
             for path in (place, Path(f"{place}.sql")):
                 with suppress(OSError, RuntimeError):
                     path = self._as_spelled(path)
-                    if self._is_inside(path) and path.is_file():
+                    if path.is_file() and self._is_inside(path):
                         return Path(normpath(path)) if realpath(normpath(path)) == realpath(path) else path
         where = "is not in" if any(self._is_inside(base / wanted) for base in bases) else "is outside"
         hint = "Only files under the folders given as input are read. Give its folder too, or remove the include."

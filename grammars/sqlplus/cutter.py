@@ -99,8 +99,9 @@ class _Cutting(SqlPlus):
         key = piece.span, tuple(values.items()), substitution.terminator, substitution.escape
         if key not in self._cutter.statements:
             span, findings = self._substituted(span, {name for name, value in values.items() if value is None})
-            form = "call" if piece.kind == "call" else "statement"
-            self._cutter.statements[key] = Unparsed(form, findings, span=span)  # type: ignore[arg-type]
+            self._cutter.statements[key] = Unparsed(
+                "call" if piece.kind == "call" else "statement", findings, span=span
+            )
         yield self._cutter.statements[key]
         if self.autocommit:
             yield Commit(span=span)

@@ -33,7 +33,7 @@ from orajobs.translator.typed import statements as st
 from orajobs.translator.typed.symbols import Name
 
 SUPPLIED = "<Oracle>"
-_NAMES_SUPPLIED = re.compile(r"(?:DAY|WEEKNIGHT|WEEKEND|MAINTENANCE)_WINDOW|ORA\$AT_WGRP", re.IGNORECASE)
+_SUPPLIED_NAMES = ("DAY_WINDOW", "WEEKNIGHT_WINDOW", "WEEKEND_WINDOW", "MAINTENANCE_WINDOW", "ORA$AT_WGRP")
 
 Made = SchedulerObject | LegacyJob
 
@@ -104,7 +104,7 @@ class Discovery:
         statements = self.scripted.job_statements
         for entry in statements:
             self.library.expect(entry.code)
-        if any(_NAMES_SUPPLIED.search(each.span.written) for each in (*statements, *self.scripted.stored)):
+        if any(name in each.capitals for each in (*statements, *self.scripted.stored) for name in _SUPPLIED_NAMES):
             self._run_statement(_supplied())
         wanted = set(statements)
         by_script: defaultdict[str, dict[Entry, None]] = defaultdict(dict)

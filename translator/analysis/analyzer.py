@@ -245,6 +245,9 @@ class Analyzer:
         for missing in compilation.missing:
             message = f"The {missing.kind} {missing.name} is not in the input, and is taken to exist."
             hint = "Add the script that creates it, so that its names and types can be checked."
+            if any(missing.name in (str(name), name.name) for _, name in self.catalog.refused):
+                message = f"The definition of the {missing.kind} {missing.name} is refused, and it is taken to exist."
+                hint = "Mend its definition, or create it by hand on the target."
             self.findings.add(Code.ASSUMED_EXISTING.at(missing.error.span, message, hint))
         if compiled.error:
             raise compiled.error.with_traceback(None)

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from orajobs.grammars.heads import Head, paths_in
 from orajobs.grammars.lexemes import string_literal
@@ -76,7 +77,7 @@ class Scripted:
             if entry.head.kind == "TRIGGER":
                 found |= dict.fromkeys(self._writers.get(entry.head.other.name, ()) if entry.head.other else ())
                 continue
-            callees = set(self._callees(entry, lambda code: table in _INSERTS.findall(code.upper())))
+            callees = set(self._callees(entry, partial(_inserts_into, table)))
             found |= {block: None for block in self._callers[entry.name.name] if _calls(block.paths, callees)}
         return sorted(found, key=lambda entry: entry.position)
 
@@ -147,6 +148,11 @@ def _refresh_job(view: Entry, start: str | None, following: str | None) -> Entry
     text = f"BEGIN DBMS_SCHEDULER.CREATE_JOB({', '.join(arguments)}); END;"
     node = Unparsed("statement", span=Span.whole(Source(view.file, text, view.span.line)))
     return replace(view, node=node, head=Head("BLOCK"))
+
+
+def _inserts_into(table: str, code: str) -> bool:
+    capitals = code.upper()
+    return table in capitals and table in _INSERTS.findall(capitals)
 
 
 def _callee(package: Entry, member: Member) -> Callee:
