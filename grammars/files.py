@@ -142,7 +142,7 @@ def _is_aside(node: Node) -> bool:
 
 
 def _source(file: str, text: str) -> Source:
-    return Source(file, without_prompts(re.sub(r"\r+\n?", "\n", text.removeprefix("\ufeff"))))
+    return Source(file, without_prompts(re.sub(r"(?<!\r)\r++\n|\r", "\n", text.removeprefix("\ufeff"))))
 
 
 @contextmanager
