@@ -17,6 +17,8 @@ from orajobs.grammars.sqlplus.commands import Include, SqlPlus
 from orajobs.grammars.sqlplus.pieces import Piece
 
 _ABOUT_SESSION = re.compile(r"ALTER\s+SESSION\b", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r'"?\$\{[\w.:-]*(?:schema|owner|user)\w*\}"?\.', re.IGNORECASE)
+"""An owner, as Flyway and Liquibase write it."""
 _QUERY = re.compile(r"SELECT\b", re.IGNORECASE)
 
 
@@ -117,6 +119,8 @@ class _Cutting(SqlPlus):
     def _substituted(self, span: Span, unknown: set[str]) -> tuple[Span, tuple[Finding, ...]]:
         """An owner that has no value is the script's own, and a tablespace needs none."""
         substitution = self.substitution
+        if span.source.text.find("${", span.start, span.end) >= 0:
+            span = span.rewritten(_PLACEHOLDER.sub("", span.written))
         if unknown:
             variable = rf"{re.escape(substitution.prefix)}{{1,2}}(?:{'|'.join(map(re.escape, unknown))})\b"
             text = re.sub(rf'"{variable}\.?"\.|{variable}\.\.', "", span.written, flags=re.IGNORECASE)

@@ -117,8 +117,9 @@ def _loadable(scripts: list[TranslatedScript], estate: Estate, dossiers: list[Do
     sound: set[Span] = set()
     for needs, dossier in zip(estate.link.jobs, dossiers, strict=True):
         if dossier.job.verdict in READY:
-            sound.update(dossier.code, estate.link.units.get(needs, ()))
-            sound.update(node.span for node in estate.link.statements.get(needs, ()))
+            sound.update(dossier.code[bool(needs.job.end_date) :], estate.link.units.get(needs, ()))
+            # An end date may pass before the load.
+            sound.update(node.span for node in estate.link.statements.get(needs, ()) if not needs.job.end_date)
 
     def is_sound(span: Span) -> bool:
         return span in sound or any(each.holds(span) for each in by_source.get(span.source, ()))

@@ -74,16 +74,28 @@ class Definitions:
     def statements(self, made: Made) -> list[nodes.Node]:
         """The last one creates it."""
         assert made.span
-        self.findings = []
-        if any(fork.holds(made.span) for fork in self._discovery.starts.forks):
-            message = f"{made.name.name} is created under an IF that reads the clock, and is taken as it is at --from."
-            self.findings.append(Code.APPROXIMATION.at(made.span, message, "Pass the time of the load with --from."))
+        self.findings = list(self._fixed(made))
         calls = list(self._legacy(made) if isinstance(made, LegacyJob) else self._object(made))
         session: list[nodes.Node] = []
         if isinstance(made, Job | LegacyJob):
             zone = made.session_zone if isinstance(made, Job) else self._server.zone
             session = self.session(made.nls, zone, made.span)
         return [*session, self._block(calls, made.span)]
+
+    def _fixed(self, made: Made) -> Iterator[Finding]:
+        """What follows from the clock, and is not computed again on loading."""
+        starts, name, hint = self._discovery.starts, made.name.name, "Pass the time of the load with --from."
+        if any(made.span and fork.holds(made.span) for fork in starts.forks):
+            message = f"{name} is created under an IF that reads the clock, and is taken as it is at --from."
+            yield Code.APPROXIMATION.at(made.span, message, hint)
+        spans = (made.span, *(made.changed_at if isinstance(made, SchedulerObject) else ()))
+        for parameter in sorted({each for span in spans for each in starts.frozen.get(span, ())}):
+            if parameter == "JOB_NAME":
+                message = "A job's name is computed from the clock, so no two installations agree on it."
+                yield Code.UNSUPPORTED.at(made.span, message, "Give it a fixed name.")
+            else:
+                message = f"The {parameter.lower()} of {name} is computed from the clock, and is fixed at --from."
+                yield Code.APPROXIMATION.at(made.span, message, hint)
 
     def notifications(self, job: Job) -> list[nodes.Node]:
         assert job.span
@@ -99,9 +111,9 @@ class Definitions:
         settings = [] if zone == self._zone else [("TIME_ZONE", zone_name(zone))]
         self._zone = zone
         for name in sorted(nls.settings, key=lambda name: name not in ("NLS_LANGUAGE", "NLS_TERRITORY")):
-            if nls[name] and nls[name] != self._nls.settings.get(name):
-                settings.append((name, nls[name]))
-                self._nls = self._nls.altered(name, nls[name])
+            if (value := nls.settings[name]) and value != self._nls.settings.get(name):
+                settings.append((name, value))
+                self._nls = self._nls.altered(name, value)
         return [nodes.AlterSession(tuple(settings), span=_apart(span))] if settings else []
 
     def _block(self, calls: list[str], span: Span) -> nodes.Node:

@@ -11,9 +11,10 @@ from importlib.resources import files
 
 from orajobs.grammars import nodes
 from orajobs.grammars.errors import OracleError
-from orajobs.grammars.findings import FAULTS, Code, Finding, Findings, InputError, Refusal, our_fault
+from orajobs.grammars.findings import Code, Finding, Findings, InputError, Refusal
 from orajobs.grammars.heads import Head
 from orajobs.grammars.source import Source, Span
+from orajobs.linking.faults import ANY_FAILURE, finding_of
 from orajobs.linking.lenience import Lenience, Skip
 from orajobs.linking.rows import Rows
 from orajobs.linking.starts import Starts
@@ -86,6 +87,8 @@ class Discovery:
         """The statement that dropped each job, and whether the job was enabled until then."""
         self._progress = progress
         self._entry: Entry | None = None
+        self._unsure: list[Finding] = []
+        """What is amiss with the rows that it reads."""
         self._session = server.open_session(settings.user)
         server.interpreter.watch(self.lenience.around)
         server.scheduler.closed = True
@@ -116,7 +119,8 @@ class Discovery:
         for done, path in enumerate(order):
             self._progress(done / len(order))
             for entry in by_script[path]:
-                (self._run_statement if entry in wanted else self._keep_session)(entry)
+                with self.library.as_before(entry):
+                    (self._run_statement if entry in wanted else self._keep_session)(entry)
         self.server.scheduler.before_exit_commit(self._session)
         self._session.commit()
         self._settle_drops()
@@ -144,13 +148,17 @@ class Discovery:
             tracer = Tracer(server.analyzer, self.speller, follows_jobs=False)
             tracer.statement(statement, entry.context.schema)
             usage = tracer.finish()
-        except FAULTS as fault:
-            outcome.setbacks = [(entry.span, Setback(our_fault(fault).finding(entry.span)))]
+        except ANY_FAILURE as fault:
+            outcome.setbacks = [(entry.span, Setback(finding_of(fault, entry.span)))]
             return
         outcome.code += usage.code
         if self._session.transaction.active and self.rows.awaited(usage.relations):
             self._session.commit()  # The rows come from another session, which would wait for this one's locks.
-        self.rows.fill(usage.relations)
+        self.rows.fill(usage.relations, before=entry)
+        self._unsure = [each for name in usage.relations for each in self.rows.failures.get(name, ())[:1]]
+        for key in self.library.index.like(usage.literals) if usage.reads_dictionary else ():
+            if not any(entry.precedes(each) for each in self.library.index.history[key][:1]):
+                self.library.get(key[1])
         is_bare = isinstance(statement, st.Block) and not statement.handlers
         lenience.outermost = frozenset(statement.body if isinstance(statement, st.Block) and is_bare else ())
         self._entry, lenience.skips, lenience.is_on = entry, [], True
@@ -215,6 +223,7 @@ class Discovery:
     def _made(self, made: Made) -> None:
         if self._entry:
             self.origins[made] = self._entry
+            self.remarks[made.name] += self._unsure
             if skip := next((each for each in self.lenience.skips if each.matters), None):
                 self.doubts[made] = self._setback(skip)
 

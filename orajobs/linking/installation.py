@@ -171,7 +171,7 @@ class Installation:
                     if lost := len(rows[name]) - len(kept):
                         message = f"Of the rows that the scripts put in {name}, {lost:,} are left out, because {why}."
                         finding = Code.LEFT_OUT.at(
-                            self._entry(("", name)).span, message, "Oracle would reject them too."
+                            self._entry(("", name)).span, message, "Load the table from your server."
                         )
                         self._discovery.rows.failures[name].append(finding)
                         rows[name], changed = kept, True

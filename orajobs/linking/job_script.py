@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import replace
 
-from orajobs.grammars.findings import FAULTS, Code, Finding, our_fault
+from orajobs.grammars.findings import Code, Finding
 from orajobs.grammars.nodes import Node
 from orajobs.inspection.needs import Needs
 from orajobs.linking.definitions import KINDS, Definitions
 from orajobs.linking.discovery import Discovery, Made
+from orajobs.linking.faults import ANY_FAILURE, finding_of
 from orajobs.runtime.scheduler.job import Job
 from orajobs.runtime.scheduler.legacy import LegacyJob
 from orajobs.runtime.scheduler.objects import BUILT_IN_CLASSES, SchedulerObject
@@ -35,8 +36,8 @@ class JobScript:
         for part in sorted((part for part in wanted if isinstance(part, KINDS)), key=_rank):
             try:
                 written, found = self._create(part), self._definitions.findings
-            except FAULTS as fault:
-                written, found = [], [our_fault(fault).finding(part.span)]
+            except ANY_FAILURE as fault:
+                written, found = [], [finding_of(fault, part.span)]
             self.nodes += written
             for needs in users[part]:
                 self.statements[needs] += written

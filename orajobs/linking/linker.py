@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
-from orajobs.grammars.findings import FAULTS, Code, Finding, Findings, our_fault
+from orajobs.grammars.findings import Code, Finding, Findings
 from orajobs.grammars.heads import without_comments
 from orajobs.grammars.nodes import Node, Script
 from orajobs.grammars.source import Span
@@ -14,6 +14,7 @@ from orajobs.inspection.needs import Needs
 from orajobs.linking.choice import Choice
 from orajobs.linking.computed_ddl import texts_executed
 from orajobs.linking.discovery import SUPPLIED, Discovery, Made, Setback
+from orajobs.linking.faults import ANY_FAILURE, finding_of
 from orajobs.linking.installation import Installation
 from orajobs.linking.job_script import JobScript
 from orajobs.linking.reach import Reach
@@ -76,8 +77,8 @@ class _Linker:
             self._progress("Following the jobs", done / len(chosen))
             try:
                 needs = self._unmade(unmade[id(job)]) if id(job) in unmade else self._made(job, installed)
-            except FAULTS as fault:
-                needs = Needs(job, Usage(), findings={our_fault(fault).finding(job.span): None})
+            except ANY_FAILURE as fault:
+                needs = Needs(job, Usage(), findings={finding_of(fault, job.span): None})
             needs.findings.update(dict.fromkeys(self._discovery.remarks.get(Name(job.owner, job.name), ())))
             self.link.jobs.append(needs)
         _join_started(installed, made)
@@ -159,10 +160,10 @@ class _Linker:
         discovery = self._discovery
         try:
             tables, code = self._objects(installed)
-        except FAULTS as fault:
+        except ANY_FAILURE as fault:
             tables, code = [], []
             for needs in installed:
-                needs.findings[our_fault(fault).finding(needs.job.span)] = None
+                needs.findings[finding_of(fault, needs.job.span)] = None
         script = JobScript(discovery, installed)
         parts = {"<tables>": tables, "<code>": code, "<jobs>": script.nodes}
         self.link.statements = script.statements
@@ -200,14 +201,18 @@ def _join_started(installed: Iterable[Needs], made: list[JobSummary]) -> None:
     """A job that runs another is no readier than that one. Both must be chosen, or that one might run twice."""
     names, chosen = {job.name.upper() for job in made}, {needs.job.name.upper(): needs for needs in installed}
     for needs in installed:
-        usage, started = needs.usage, list(needs.usage.started())
+        usage, started = needs.usage, _started(needs)
         for name in started:
             if other := chosen.get(name):
                 usage.missing.update(other.usage.missing)
                 usage.problems.update(other.usage.problems)
                 usage.code.update(other.usage.code)
-                started += (each for each in other.usage.started() if each not in started)
+                started += (each for each in _started(other) if each not in started)
             elif name in names:
                 message = f"{needs.job.name} runs the job {name}, which is left out."
                 hint = "Choose both, so that they move in one wave."
                 needs.findings[Code.BAD_INPUT.at(needs.job.span, message, hint)] = None
+
+
+def _started(needs: Needs) -> list[str]:
+    return [name for name, runs in needs.usage.scheduled.items() if runs]

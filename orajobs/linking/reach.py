@@ -38,6 +38,8 @@ class Reach:
         while is_installed and size < (size := len(usage.relations) + len(usage.code) + len(needs.parts)):
             self._related(usage, tracer)
             self._scheduled(needs, tracer)
+            for _, name in self._library.index.like(usage.literals) if usage.reads_dictionary else ():
+                self._take(name, tracer, bool(usage.computed))
             if usage.computed:
                 self._guessed(job, usage, tracer)
             tracer.finish()
@@ -100,7 +102,7 @@ class Reach:
             if part.name.name.upper() in words and not isinstance(part, Job):
                 take_part(part, needs, catalog, tracer)
         known = {name.name.upper() for name in catalog.objects}
-        usage.missing.update((name, "scheduler object") for name in usage.started() if name not in known)
+        usage.missing.update((name, "scheduler object") for name in usage.scheduled if name not in known)
 
     def _guessed(self, job: JobSummary, usage: Usage, tracer: Tracer) -> None:
         """A computed name most likely is one that the job's text or its tables' rows hold, or has the right shape."""
@@ -116,12 +118,15 @@ class Reach:
                 tracer.member(name, member)
         for word in sorted(words & index.named.keys()):
             for _, name in index.named[word]:
-                history = self._library.history(("", name))
-                if history and history.definition.head.kind not in ("PACKAGE", "TYPE"):
-                    found = self._library.get(name)
-                    found = self._library.get(found.target) if isinstance(found, Synonym) else found
-                    if found and not (isinstance(found, Unit) and found.kind == "PACKAGE"):
-                        tracer.object(found, ["INSERT", "UPDATE", "DELETE"])
+                self._take(name, tracer, True)
+
+    def _take(self, name: Name, tracer: Tracer, may_change: bool) -> None:
+        history = self._library.history(("", name))
+        if history and history.definition.head.kind not in ("PACKAGE", "TYPE"):
+            found = self._library.get(name)
+            found = self._library.get(found.target) if isinstance(found, Synonym) else found
+            if found and not (isinstance(found, Unit) and (found.kind == "PACKAGE" or not may_change)):
+                tracer.object(found, ["INSERT", "UPDATE", "DELETE"] * may_change)
 
     def _named_in(self, name: Name) -> set[tuple[str, ...]]:
         if name not in self._named:

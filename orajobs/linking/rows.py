@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from orajobs.grammars.errors import OracleError
-from orajobs.grammars.findings import FAULTS, Code, Finding, Refusal, our_fault
+from orajobs.grammars.findings import Code, Finding, Refusal
+from orajobs.linking.faults import ANY_FAILURE, finding_of
 from orajobs.runtime.interpreter.frame import Row
 from orajobs.runtime.server import Server
 from orajobs.runtime.session import Session
@@ -63,9 +64,10 @@ class Rows:
             self._passed[name] += 1
         return (seeds[at] for at in range(self._passed[name], len(seeds)) if seeds[at] not in self.done)
 
-    def fill(self, tables: Iterable[Name]) -> None:
+    def fill(self, tables: Iterable[Name], before: Entry | None = None) -> None:
+        """With `before`, as that statement finds them."""
         self._start_counters()
-        seeds = self.awaited(tables)
+        seeds = [each for each in self.awaited(tables) if not (before and before.precedes(each))]
         for entry in seeds:
             if entry.head.verb == "BLOCK":
                 self._library.expect(entry.code)
@@ -98,9 +100,10 @@ class Rows:
             return
         self.done.add(entry)
         try:
-            self._execute(entry)
-        except FAULTS as fault:
-            self._failed(entry, our_fault(fault).finding(entry.span), Usage())
+            with self._library.as_before(entry):
+                self._execute(entry)
+        except ANY_FAILURE as fault:
+            self._failed(entry, finding_of(fault, entry.span), Usage())
 
     def _failed(self, entry: Entry, why: Finding, usage: Usage) -> None:
         names = {*entry.written, *(name.name for name in (*usage.written, entry.head.name) if name)}
@@ -121,7 +124,7 @@ class Rows:
         self._start_counters()
         session = self.within(self._session, entry.context)
         session.user = entry.context.user
-        later = tuple(name for name in self._triggers(usage) if self._comes_later(name, entry))
+        later = tuple(name for name in self._triggers(usage) if self._is_off(name, entry))
         try:
             self._switch(later, False, entry)
             if absent := [name for name, kind in usage.missing.items() if kind == "routine"]:
@@ -142,19 +145,16 @@ class Rows:
             is_read = usage.written.get(name) != {"INSERT"}
             if is_read or not (entry.head.name and entry.name.name == name.name):
                 for seed in self._waiting_for(name):
-                    is_unordered = seed.script != entry.script and not (seed.role.is_step and entry.role.is_step)
-                    if seed.position < entry.position or (is_read and is_unordered and may_add(seed, name)):
+                    if seed.position < entry.position or (is_read and not entry.precedes(seed) and may_add(seed, name)):
                         self._run(seed)
 
     def _triggers(self, usage: Usage) -> list[Name]:
         return [name for kind, name in usage.units if kind == "TRIGGER"]
 
-    def _comes_later(self, trigger: Name, entry: Entry) -> bool:
-        fetched = self._library.fetched.get(("TRIGGER", trigger))
-        created = fetched and fetched.history.definition
-        is_ordered = created and (created.script == entry.script or (created.role.is_step and entry.role.is_step))
-        first = min(each.position for each in self._library.index.history["TRIGGER", trigger]) if fetched else 0
-        return bool(is_ordered and first > entry.position)
+    def _is_off(self, trigger: Name, entry: Entry) -> bool:
+        """Whether the scripts have yet to create it, or have it disabled."""
+        history = self._library.index.history["TRIGGER", trigger]
+        return entry.precedes(history[0]) or not self._library.is_enabled(trigger, before=entry)
 
     def _switch(self, triggers: tuple[Name, ...], enabled: bool, entry: Entry) -> None:
         if triggers:
@@ -168,5 +168,5 @@ class Rows:
             return schema.Create(table, self._library.fetched["", name].rows, span=entry.span)
         node = self._library.reader.node(entry)
         if entry.head.name and (shape := self._library.fetched_table(entry.name)):
-            node = for_final_shape(node, shape, entry.position)
+            node = for_final_shape(node, shape, entry)
         return self._server.analyzer.statement(node, entry.context.schema)

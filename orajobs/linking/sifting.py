@@ -28,6 +28,14 @@ class Sieve:
             for word in dict.fromkeys(re.findall(r"[\w$#]+", finding.message)) if finding.code in _OF_SCHEDULER else ():
                 self._naming[word].append(finding)
         self._used: set[Span] = set()
+        self._removing = [
+            entry
+            for entry in discovery.library.index.entries
+            if entry.role.uninstalls and entry.head.verb == "BLOCK" and JOB_CALL.search(entry.code)
+        ]
+        dropping = {each.file for each in self._removing if "DROP_JOB" in each.words}
+        pausing = (each for each in self._removing if "DISABLE" in each.words and each.file not in dropping)
+        self._paused = {word: entry for entry in pausing for word in entry.words}
 
     def give(self, needs: Needs, own: Made | None) -> None:
         origins = self._discovery.origins
@@ -37,21 +45,26 @@ class Sieve:
                 noted = Places((each.file, each.line, each) for each in named if part.name.name in each.message)
                 needs.findings.update(dict.fromkeys([*noted.within(span), *self._read.within(span)]))
                 self._used.add(origins[part].span if part in origins else span)
+        if own and own in origins:
+            needs.findings.update(dict.fromkeys(self._doubts(own)))
         for span in (*needs.places, *needs.usage.code):
             self._used.add(span)
             needs.findings.update(dict.fromkeys(self._read.within(span)))
+
+    def _doubts(self, job: Made) -> Iterator[Finding]:
+        name, hint = job.name.name, "If the server does not run it, leave it out with --exclude."
+        if self._discovery.origins[job].role.is_aside:
+            yield Code.REDEFINED.at(job.span, f"{name} is created only in what looks like an old copy or a test.", hint)
+        elif pause := self._paused.get(name):
+            message = f"{name} is disabled at {pause.span.place}, which is taken for a pause or a leftover."
+            yield Code.REDEFINED.at(job.span, message, hint)
 
     def left_out(self) -> Iterator[Finding]:
         """What the scripts do to jobs, and linking does not."""
         for span in self._discovery.lenience.runs:
             message = "This runs a job while the scripts install. Only the job is taken, and this run is left out."
             yield Code.IGNORED_COMMAND.at(span, message, "Pass --everything to have it run.")
-        removing = {
-            entry.file: entry
-            for entry in reversed(self._discovery.library.index.entries)
-            if entry.role.uninstalls and entry.head.verb == "BLOCK" and JOB_CALL.search(entry.code)
-        }
-        for entry in removing.values():
+        for entry in {entry.file: entry for entry in reversed(self._removing)}.values():
             message = "This file only removes, stops or runs things, so it is taken for no part of the installation."
             yield Code.IGNORED_COMMAND.at(entry.span, message, "If it is, number it as a step.")
 

@@ -47,6 +47,8 @@ class Starts:
         self._given: dict[tuple[Span | None, datetime], Formula | None] = {}
         self.forks: dict[Span, None] = {}
         """The IFs that went one way or the other by the clock."""
+        self.frozen: dict[Span | None, set[str]] = {}
+        """The parameters of each call that follow from the clock, and are no dates."""
 
     def formula(self, spans: Iterable[Span | None], date: datetime) -> Formula | None:
         """None for a fixed date."""
@@ -95,6 +97,10 @@ class Starts:
                     zone = frame.session.zone if signature.path[1] == "DBMS_SCHEDULER" else self._server.zone
                     instant = in_utc(date if date.tzinfo else date.replace(tzinfo=zone))
                     self._given[None if signature.name in _LATER_CALLS else span, instant] = formula
+            elif signature.path[1] in ("DBMS_SCHEDULER", "DBMS_JOB") and parameter.mode is Mode.IN:
+                formula = self._formula(value, frame) if parameter.variable.name != "COMMENTS" else None
+                if isinstance(formula, exp.Expr) and any(map(self._reads_clock, formula.dfs())):
+                    self.frozen.setdefault(span, set()).add(parameter.variable.name)
 
     def _formula(self, value: exp.Expr, frame: Frame) -> Formula | None:
         if not self._depends(value.dfs(), self._formulas, frame):

@@ -107,7 +107,8 @@ def _plain(action: str | None) -> str:
 
 
 def _name(written: str) -> tuple[str | None, str]:
-    *owner, name = (part.strip('"') if '"' in part else part.upper() for part in written.strip().split("."))
+    parts = re.findall(r'(?:"[^"]*"|[^.])+', written.strip()) or [""]
+    *owner, name = (part.strip('"') if '"' in part else part.upper() for part in parts)
     return owner[-1] if owner and not UNKNOWN.search(owner[-1]) else None, name
 
 

@@ -70,8 +70,8 @@ class Storage:
 
     def _absent(self, name: Name) -> OracleError | Refusal:
         if self.server.analyzer.units.visible(("", name), deferred=False):
-            message = f"{name} was not linked, since only text that is computed at run time names it."
-            return Refusal(message, "Write its name out in the job's code, or pass --everything.")
+            message = f"{name} was not linked, since no chosen job names it."
+            return Refusal(message, "Write its name out in a job's code, or pass --everything.")
         return no_such_table(name)
 
     def rules(self, table: Table) -> Rules:

@@ -32,6 +32,7 @@ MOST_CONTEXTS = 300
 """The sets of arguments with which one routine is followed."""
 ACTION_VARIABLES = [Variable(name, of) for name, of in (BLOCK_METADATA | WHAT_VARIABLES).items()]
 _NEEDED = {"RUN_JOB": "JOB_NAME", "RUN_CHAIN": "CHAIN_NAME", "COPY_JOB": "OLD_JOB", "CREATE_JOB": "PROGRAM_NAME"}
+_CHANGED = {"ENABLE": "NAME", "SET_ATTRIBUTE": "NAME", "SET_JOB_ARGUMENT_VALUE": "JOB_NAME"}
 _ONE_NAME = re.compile(r'\s*[\w$#."]+\s*')
 _HOLED_NAME = re.compile(rf"[\w$#]*{HOLE}[\w$#]*", re.IGNORECASE)
 
@@ -52,7 +53,8 @@ class Spelled:
     problems: list[Finding] = field(default_factory=list)
     patterns: list[str] = field(default_factory=list)
     """For the names that are known only at run time."""
-    scheduled: list[str] = field(default_factory=list)
+    scheduled: dict[str, bool] = field(default_factory=dict)
+    drops: bool = False
 
 
 Calls = list[tuple[Signature, dict[int, list[Text]]]]
@@ -181,6 +183,7 @@ class Speller:
                     if isinstance(unit := self._analyzer.catalog.get(name, "TRIGGER"), Unit) and unit.table:
                         self._object(unit.table, "", spelled, writes=True)
             case schema.Drop() if not (guarded or statement.if_exists):
+                spelled.drops = True
                 table = getattr(statement.object, "table", None)
                 self._object(
                     table or statement.name, statement.kind.lower(), spelled, writes=statement.kind == "TRIGGER"
@@ -219,10 +222,10 @@ class Speller:
             if not kinds or kinds & {"PLSQL_BLOCK", "STORED_PROCEDURE"}:
                 for text in (*values("JOB_ACTION"), *values("PROGRAM_ACTION"), *values("WHAT")):
                     yield self._code(text, user, span, None, guarded)
-            needed = (_written(each) for each in values(_NEEDED.get(signature.name, "")))
-            spelled.scheduled += (name for name in needed if HOLE not in name)
-            spelled.made += (_written(each).upper() for each in values("JOB_NAME") if signature.name == "CREATE_JOB")
-            spelled.made += (_written(each).upper() for each in values("PROGRAM_NAME") if "PROGRAM" in signature.name)
+            parameter = _NEEDED.get(signature.name) or ("" if guarded else _CHANGED.get(signature.name, ""))
+            spelled.scheduled = dict.fromkeys(_bare_names(values(parameter)), signature.name == "RUN_JOB")
+            if signature.name.startswith(("CREATE_", "COPY_")):
+                spelled.made += _bare_names(values("NEW_JOB") or values(signature.parameters[0].variable.name))
         yield spelled
 
     def _named(self, text: str, kind: str, spelled: Spelled) -> None:
@@ -235,6 +238,11 @@ class Speller:
             self._object(Compilation(self._analyzer.units, spelled.user, True).find(written)[0], kind, spelled)
         except (OracleError, Refusal) as error:
             spelled.problems.append(error.finding(spelled.span))
+
+
+def _bare_names(texts: list[Text]) -> list[str]:
+    names = (name for text in texts for name in _written(text).replace('"', "").upper().split(","))
+    return [name.strip().rpartition(".")[2] for name in names if HOLE not in name]
 
 
 def _shape(text: Text) -> tuple[object, ...]:

@@ -51,13 +51,12 @@ class Usage:
     computed: dict[tuple[Span, str], None] = field(default_factory=dict)
     """Where a name is known only at run time, with a regular expression for it."""
     literals: set[str] = field(default_factory=set)
-    scheduled: dict[str, None] = field(default_factory=dict)
-    """The scheduler's objects that it runs or relies on, as written."""
+    scheduled: dict[str, bool] = field(default_factory=dict)
+    """The bare names of the scheduler's objects that it relies on, each with whether it runs it."""
 
-    def started(self) -> list[str]:
-        """Those objects' bare names."""
-        lists = (written.replace('"', "").upper().split(",") for written in self.scheduled)
-        return [name.strip().rpartition(".")[2] for names in lists for name in names]
+    @property
+    def reads_dictionary(self) -> bool:
+        return any(name.owner == "SYS" and name.name != "DUAL" for name in self.relations)
 
 
 def usage_of(analyzer: Analyzer, action: str, user: str, variables: Sequence[Variable], span: Span) -> Usage:
@@ -83,6 +82,7 @@ class Tracer:
         self._callers: dict[typed.Statement, list[typed.Statement]] = {}
         self._spellers: list[typed.Statement] = []
         self._made: set[str] = set()
+        self._dropped: set[str] = set()
 
     def action(self, text: str, user: str, variables: Sequence[Variable], span: Span) -> None:
         compiled = self._analyzer.compiled_action(text, user, variables, span)
@@ -125,9 +125,9 @@ class Tracer:
                     for spelled in self._speller.spelled(root, user, leading, self._routine):
                         if self._is_new(spelled) and (self._follows_jobs or not spelled.is_action):
                             self._take(spelled)
-        for name in self._made:
+        for name in self._made - self._dropped:
             self.usage.missing.pop(name, None)
-        self.usage.scheduled = {name: None for name in self.usage.scheduled if name.upper() not in self._made}
+        self.usage.scheduled = {name: runs for name, runs in self.usage.scheduled.items() if name not in self._made}
         return self.usage
 
     def _is_new(self, what: Any) -> bool:
@@ -170,8 +170,9 @@ class Tracer:
         usage.missing.update(spelled.missing)
         usage.problems.update(dict.fromkeys(spelled.problems))
         usage.computed.update(((spelled.span, pattern), None) for pattern in spelled.patterns)
-        usage.scheduled.update(dict.fromkeys(spelled.scheduled))
+        usage.scheduled |= {name: runs or usage.scheduled.get(name, False) for name, runs in spelled.scheduled.items()}
         self._made.update(spelled.made)
+        self._dropped.update(spelled.missing if spelled.drops and spelled.missing.keys().isdisjoint(self._made) else ())
         for found, writes in spelled.objects:
             self.object(found, _EVERY_EVENT if writes else ())
         if spelled.statement:

@@ -22,7 +22,7 @@ class History(NamedTuple):
 
 
 def history_of(entries: list[Entry], columns: Callable[[Entry], set[str]]) -> History | None:
-    """None if the object is never created, or is dropped in the end. `columns` is asked only about tables."""
+    """None if the object is never created, or is dropped in the end. `columns` also gives a package's routines."""
     definitions = [each for each in entries if each.head.verb in ("CREATE", "RENAME")]
     if not definitions:
         return None
@@ -48,6 +48,10 @@ def history_of(entries: list[Entry], columns: Callable[[Entry], set[str]]) -> Hi
             if (rival.position > since or not columns(winner)) and columns(rival) > columns(winner):
                 reason = "it has the most columns" if columns(winner) else "the later one is taken for a copy of it"
                 winner, since = rival, min(since, rival.position)
+    elif winner.head.kind.startswith("PACKAGE") and winner.file == winner.script and not winner.role.is_step:
+        for rival in (each for each in reversed(earlier) if not each.precedes(winner)):
+            if columns(rival) > columns(winner):
+                winner, reason = rival, "it has the most routines"
     changes = [each for each in counting if each.head.verb in ("ALTER", "COMMENT") and each.position > since]
     # A table that takes the place of another has been filled from it.
     since = -1 if winner.head.verb == "RENAME" else since

@@ -27,6 +27,8 @@ JOB_CALL = re.compile(r'\bDBMS_(?:SCHEDULER|I?JOB)"?\s*\.\s*"?(\w+)|\bDBMS_REFRE
 REMOVING_CALL = re.compile(r"DROP_\w+|REMOVE|DISABLE|BROKEN|STOP_JOB|RUN(?:_JOB)?|PURGE_LOG", re.IGNORECASE)
 _QUOTED_DDL = re.compile(r"'[\[{(<!#~]?\s*(?:CREATE|ALTER\s+TABLE|DROP)\s", re.IGNORECASE)
 _COMPUTED_DDL = re.compile(r"'\s*(?:ALTER|CREATE)\s+TABLE\b[^';]*'\s*\|\|\s*[^\s']", re.IGNORECASE)
+_QUOTED_SETTING = re.compile(r"""IMMEDIATE\s*'ALTER\s+SESSION\s+SET\s+(\w+)\s*=\s*(''[^']+''|[\w$#"]+)\s*'\s*;""", re.I)
+_SAVEPOINT = re.compile(r"(?:(?P<back>ROLLBACK\s+(?:WORK\s+)?TO\s+)|(?=SAVE))(?:SAVEPOINT\s+)?(?P<name>\w+)", re.I)
 _INSERTS = re.compile(r"\b(?:INSERT|MERGE)\b", re.IGNORECASE)
 _PARENT = re.compile(r'\bREFERENCES\s+(?:[\w$#"]+\s*\.\s*)?("[^"]+"|[\w$#]+)', re.IGNORECASE)
 
@@ -37,6 +39,10 @@ class Context(NamedTuple):
     user: str
     schema: str
     settings: tuple[tuple[str, str], ...] = ()
+
+    def altered(self, settings: dict[str, str]) -> Context:
+        schema = settings.get("CURRENT_SCHEMA", self.schema)
+        return Context(self.user, schema, tuple((dict(self.settings) | settings).items()))
 
 
 @dataclass(eq=False)
@@ -63,6 +69,11 @@ class Entry:
     @property
     def name(self) -> Name:
         return self.qualified(self.head.name)
+
+    def precedes(self, other: Entry) -> bool:
+        """Whether it is sure to run first. The order of other files is only that of their names."""
+        is_ordered = self.script == other.script or (self.role.is_step and other.role.is_step)
+        return is_ordered and self.position < other.position
 
     def qualified(self, name: ObjectName | None) -> Name:
         assert name
@@ -122,6 +133,13 @@ class Index:
             if not entry.role.uninstalls:
                 self._file(entry)
 
+    def like(self, texts: Iterable[str]) -> list[Key]:
+        """The objects that a query of the dictionary may find by these strings, be they names or patterns for LIKE."""
+        wanted = {text.upper() for text in texts if re.fullmatch(r"%?[\w$#\\]{1,128}+(?:%[\w$#\\]*+){0,3}", text)}
+        patterns = (re.sub(r"\\?_", ".", text).replace("\\", "").replace("$", r"\$") for text in wanted if "%" in text)
+        fitting = re.compile("|".join(pattern.replace("%", ".*") for pattern in patterns)).fullmatch
+        return [key for name, keys in self.named.items() if name in wanted or fitting(name) for key in keys]
+
     def add_computed(self, block: Entry, texts: Iterable[str]) -> None:
         self.computing.remove(block)
         known = {each.span.written for each in self.entries[block.position :][:100] if each.is_quoted}
@@ -151,19 +169,24 @@ class Index:
 
 def _entries(script: Script, user: str) -> list[Entry]:
     entries: list[Entry] = []
-    context, committed = Context(user, user), 0
+    context, committed, savepoints = Context(user, user), 0, dict[str, int]()
     for node in script.statements:
         if isinstance(node, nodes.Connect):
             context = Context(node.user, node.user)
         elif isinstance(node, nodes.AlterSession):
-            schema = dict(node.settings).get("CURRENT_SCHEMA", context.schema)
-            context = Context(context.user, schema, tuple((dict(context.settings) | dict(node.settings)).items()))
+            context = context.altered(dict(node.settings))
         entry = Entry(node, _head(node), context, script.path)
         if entry.head.verb == "ROLLBACK":
             entries[committed:] = (each for each in entries[committed:] if each.head.verb != "CHANGE")
+        elif entry.head.verb == "OTHER" and (savepoint := _SAVEPOINT.match(node.span.source.text, node.span.start)):
+            if savepoint["back"] and (start := savepoints.get(savepoint["name"].upper())) is not None:
+                entries[start:] = (each for each in entries[start:] if each.head.verb != "CHANGE")
+            savepoints[savepoint["name"].upper()] = len(entries)
         entries.append(entry)
         if entry.head.verb == "BLOCK" and isinstance(node, Unparsed):
             entries += _quoted_definitions(entry)
+            for name, value in _QUOTED_SETTING.findall(entry.code) if "SESSION" in entry.capitals else ():
+                context = context.altered({name.upper(): value.strip("'") if "'" in value else identifier(value)})
         if entry.head.verb not in ("CHANGE", "OTHER"):
             committed = len(entries)
     return entries

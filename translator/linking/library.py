@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from orajobs.grammars import ddl, nodes
 from orajobs.grammars.errors import OracleError
@@ -20,7 +22,7 @@ from orajobs.translator.analysis.statements import refusal_of
 from orajobs.translator.analysis.tables import sequence_with
 from orajobs.translator.analysis.units import Units, attempt
 from orajobs.translator.linking.history import History, history_of
-from orajobs.translator.linking.index import Entry, Index
+from orajobs.translator.linking.index import STORED_CODE, Entry, Index
 from orajobs.translator.linking.packages import PartialPackage
 from orajobs.translator.linking.reader import Reader
 from orajobs.translator.linking.shapes import Shape, shape_of
@@ -62,6 +64,7 @@ class Library(Catalog):
         self._histories: dict[Key, History | None] = {}
         self._packages: dict[Name, PartialPackage | None] = {}
         self._expected: set[object] = set()
+        self._standing: dict[Key, SchemaObject] = {}
 
     def history(self, key: Key) -> History | None:
         if key not in self._histories:
@@ -74,6 +77,8 @@ class Library(Catalog):
 
     def get(self, name: Name, kind: str = "") -> SchemaObject | None:
         key = key_for(kind, name)
+        if key in self._standing:
+            return self._standing[key]
         if key not in self._objects and key not in self.fetched:
             if self._is_package(name) and key[0] in ("", "PACKAGE BODY"):
                 self._grow({name: []})
@@ -84,13 +89,64 @@ class Library(Catalog):
     def attached(self, table: Name) -> list[schema.Index | Unit]:
         if ("attached", table) not in self._expected:
             self._expected.add(("attached", table))
+            own = self.history(("", table))
+            is_live = own and not own.definition.role.is_aside
             for kind, name in self.index.attached.get(table.name, ()):
-                self.get(name, kind)
+                # A test's trigger is no part of a live table.
+                if (history := self.history((kind, name))) and not (is_live and history.definition.role.is_aside):
+                    self.get(name, kind)
         return super().attached(table)
 
     def takes(self, statement: schema.Ddl) -> bool:
         is_new = isinstance(statement, schema.Create) and not self.index.history.get(("", statement.object.name))
         return isinstance(statement, schema.Truncate) or is_new
+
+    # How things stood while the scripts ran
+
+    def is_enabled(self, trigger: Name, before: Entry) -> bool:
+        return self._switch(trigger, before) is not False
+
+    def _switch(self, trigger: Name, before: Entry | None = None) -> bool | None:
+        """What the last ALTER of a trigger, or of all its table's triggers, left it as."""
+        history = self.history(("TRIGGER", trigger))
+        if not (history and (table := history.definition.head.other)):
+            return None
+        own = self.history(("", history.definition.qualified(table)))
+        of_all = (each for each in (own.changes if own else ()) if not each.precedes(history.definition))
+        changes = sorted((*history.changes, *(e for e in of_all if "TRIGGERS" in e.words)), key=lambda e: e.position)
+        switches = (self.reader.node(each) for each in reversed(changes) if not before or each.precedes(before))
+        return next((each.enabled for each in switches if isinstance(each, ddl.SwitchTriggers)), None)
+
+    def superseded(self, block: Entry) -> list[Entry]:
+        """The routines that a block names, as its script has them then, if they are later replaced or dropped."""
+        found, words = [], list(block.words & self.index.named.keys())
+        for name in (name for word in words for _, name in self.index.named[word]):
+            for key in (("", name), ("PACKAGE BODY", name)):
+                earlier = [e for e in self.index.history.get(key, ()) if e.precedes(block) and e.head.verb != "ALTER"]
+                if earlier and (then := earlier[-1]).head.verb == "CREATE" and then.head.kind in STORED_CODE:
+                    final = self.history(("", name))
+                    is_routine = not then.head.kind.startswith("PACKAGE")
+                    if not final or (is_routine and block.precedes(final.definition)):
+                        found.append(then)
+                        words += (then.words & self.index.named.keys()).difference(words)
+        return found
+
+    @contextmanager
+    def as_before(self, block: Entry) -> Iterator[None]:
+        """Scripts make helpers, call them, and drop or replace them."""
+        outer, units = self._standing, dict[Key, SchemaObject]()
+        for entry in self.superseded(block) if block.head.verb == "BLOCK" else ():
+            self.expect(entry.code)
+            define = partial(self._define, entry.name, Fetched(History(entry, [], -1, None)))
+            if unit := attempt(Compilation(self.units, entry.name.owner), define, entry.span, self._limits).result:
+                units[key_for(entry.head.kind, entry.name)] = unit
+        self._standing = units
+        self.version += units != outer
+        try:
+            yield
+        finally:
+            self._standing = outer
+            self.version += units != outer
 
     # Packages. They grow ahead of analysis, by what texts name, so that each is analysed few times.
 
@@ -170,6 +226,9 @@ class Library(Catalog):
     # Other objects
 
     def _columns(self, entry: Entry) -> set[str]:
+        """Or a package's routines."""
+        if entry.head.kind.startswith("PACKAGE"):
+            return set(re.findall(r'\b(?:PROCEDURE|FUNCTION)\s+"?([\w$#]+)', entry.code.upper()))
         if entry.head.verb == "RENAME":
             made = (each for each in self.index.history.get(("", entry.name), ()) if each.head.verb == "CREATE")
             entry = next(reversed([each for each in made if each.position < entry.position]), entry)
@@ -217,10 +276,10 @@ class Library(Catalog):
             return self._shaped(made, [*((entry, key) for key in keys), *changes], fetched, scope)
         if isinstance(made, View) and any(kind == "TRIGGER" for kind, _ in self.index.attached.get(name.name, ())):
             return replace(made, restriction="INSTEAD OF")
+        if isinstance(made, Unit) and made.table:
+            return replace(made, enabled=made.enabled if (switch := self._switch(name)) is None else switch)
         for _, change in changes:
-            if isinstance(change, ddl.SwitchTriggers) and isinstance(made, Unit):
-                made = replace(made, enabled=change.enabled)
-            elif isinstance(change, ddl.AlterSequence) and isinstance(made, schema.Sequence):
+            if isinstance(change, ddl.AlterSequence) and isinstance(made, schema.Sequence):
                 made = sequence_with(made, change.options, new=False)
         return made
 

@@ -26,6 +26,8 @@ _DEFINES = re.compile(
 )
 _INSERTS = re.compile(r'\b(?:INSERT|MERGE)\s+INTO\s+(?:[\w$#"]+\s*\.\s*)?"?([\w$#]+)', re.IGNORECASE)
 _SETS_BIND = re.compile(r":\s*\w+\s*:=|\bINTO\s+:", re.IGNORECASE)
+_SETS_GLOBAL = re.compile(r"([\w$#]+)\.[\w$#]+\s*:=|\A\s*(?:BEGIN\s+)?([\w$#]+)\.(?:SET|INIT)[^;]*;?\s*(?:END;\s*)?\Z")
+_CREATES = re.compile(r"\.\s*\"?(?:CREATE_|COPY_JOB|I?SUBMIT|MAKE)", re.IGNORECASE)
 _REFRESH = re.compile(
     r"\b(?:START\s+WITH\b(?P<start>.+?))?(?:\bNEXT\b(?P<next>.+?))?"
     r"(?=\b(?:WITH\s+(?:PRIMARY|ROWID)|USING|FOR\s+UPDATE|(?:EN|DIS)ABLE|ON\s+DEMAND|COMPLETE|FAST|FORCE)\b|\Z)",
@@ -43,8 +45,9 @@ class Scripted:
         self._library = library
         index = library.index
         created = (e for e in index.entries if e.head.verb == "CREATE" and e.head.kind in STORED_CODE and e.head.name)
-        self.stored = [entry for entry in created if self._counts(entry)]
         self._blocks = [each for each in index.scripted if each.head.verb == "BLOCK"]
+        helpers = {each for block in self._blocks if not block.role.is_aside for each in library.superseded(block)}
+        self.stored = [entry for entry in created if entry in helpers or self._counts(entry)]
         self._synonyms: defaultdict[str, list[str]] = defaultdict(list)
         for entry in index.entries:
             if entry.head[:2] == ("CREATE", "SYNONYM") and entry.head.name and entry.head.other:
@@ -52,6 +55,8 @@ class Scripted:
         self._writers: defaultdict[str, list[Entry]] = defaultdict(list)
         self.job_statements = self._job_statements()
         taken = set(self.job_statements)
+        self.changed = {table for entry in taken for table in entry.written}
+        """The tables that those statements change themselves."""
         for entry in index.scripted:
             name = entry.head.name
             is_simple = name and not re.match(r"INSERT\s+(?:ALL|FIRST)", entry.span.written, re.I)
@@ -88,14 +93,22 @@ class Scripted:
             fresh = {callee for entry in self.stored for callee in self._calling(entry, fresh)} - makers
             makers = makers | fresh
         makers |= {(name,) for each in ("DBMS_SCHEDULER", "DBMS_JOB") for name in self._synonyms[each] if name != each}
+        # A test that only changes a job does not change the live one.
+        creating = {each.file for each in self._blocks if each.role.is_aside and _CREATES.search(each.code)}
         found = [
             block
             for block in self._blocks
-            if JOB_CALL.search(block.code) or (not block.role.is_aside and _calls(block.paths, makers))
+            if (JOB_CALL.search(block.code) and (block.file in creating or not block.role.is_aside))
+            or (not block.role.is_aside and _calls(block.paths, makers))
         ]
         scripts = {entry.script for entry in found}
-        binding = (each for each in self._blocks if each.script in scripts and _SETS_BIND.search(each.code))
+        binding = (each for each in self._blocks if each.script in scripts and self._sets_state(each))
         return sorted({*found, *binding, *self._refreshes()}, key=lambda entry: entry.position)
+
+    def _sets_state(self, block: Entry) -> bool:
+        """Whether it gives a value to a bind variable or to a package's, which a later block may read."""
+        holders = {first or second for first, second in _SETS_GLOBAL.findall(block.code.upper())}
+        return bool(_SETS_BIND.search(block.code) or holders & self._library.index.named.keys())
 
     def _calling(self, entry: Entry, callees: set[Callee]) -> Iterator[Callee]:
         unit = entry.name.name

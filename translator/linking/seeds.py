@@ -16,6 +16,7 @@ from orajobs.translator.linking.index import Entry
 from orajobs.translator.linking.library import Library
 from orajobs.translator.linking.scripted import Scripted
 from orajobs.translator.linking.shapes import Shape
+from orajobs.translator.typed.expressions import Typed
 from orajobs.translator.typed.schema import Synonym, Table
 from orajobs.translator.typed.symbols import Name
 
@@ -39,7 +40,8 @@ def seeds_of(name: Name, library: Library, scripted: Scripted) -> list[Entry]:
         is_copy = first_file.setdefault(entry.span.written, entry.file) != entry.file
         if entry.position > since and not (is_aside or is_copy or is_elsewhere(entry)):
             seeds.append(entry)
-    return sorted(seeds, key=lambda each: each.position) if any(may_add(each, name) for each in seeds) else []
+    is_filled = any(may_add(each, name) for each in seeds) or name.name in scripted.changed
+    return sorted(seeds, key=lambda each: each.position) if is_filled else []
 
 
 def rebuilding(name: Name, library: Library) -> Iterator[Finding]:
@@ -71,7 +73,7 @@ def may_add(entry: Entry, table: Name) -> bool:
     return bool(inserts) or table.name not in entry.written
 
 
-def for_final_shape(node: nodes.Node, shape: Shape, position: int) -> nodes.Node:
+def for_final_shape(node: nodes.Node, shape: Shape, entry: Entry) -> nodes.Node:
     """An INSERT ... VALUES that was written for the columns that its table had then."""
     if not (isinstance(node, nodes.Sql) and isinstance(node.tree, exp.Insert) and shape.stages[1:]):
         return node
@@ -84,10 +86,16 @@ def for_final_shape(node: nodes.Node, shape: Shape, position: int) -> nodes.Node
         names = [shape.renamed.get(each.name, each.name) for each in tree.this.expressions]
     else:
         fitting = [(at, names) for at, names in shape.stages if len(names) == len(values)]
-        names = next((names for at, names in reversed(fitting) if at < position), fitting[-1][1] if fitting else [])
+        names = next(
+            (names for at, names in reversed(fitting) if at < entry.position), fitting[-1][1] if fitting else []
+        )
     if len(names) != len(values):
         return node
-    rows[0].set("expressions", [value for name, value in zip(names, values, strict=True) if name])
-    listed = [exp.Identifier(this=name) for name in names if name]
+    given = {name: value for name, value in zip(names, values, strict=True) if name}
+    for change, name, default in shape.defaults:
+        if entry.precedes(change) and (name := shape.renamed.get(name, name) or ""):
+            given.setdefault(name, Typed(this=default.copy()) if default else exp.Null())
+    rows[0].set("expressions", list(given.values()))
+    listed = [exp.Identifier(this=name) for name in given]
     tree.set("this", exp.Schema(this=tree.this.this if is_listed else tree.this, expressions=listed))
     return replace(node, tree=tree)

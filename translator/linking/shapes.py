@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
+from sqlglot import exp
+
 from orajobs.grammars import ddl, nodes
 from orajobs.grammars.errors import OracleError
 from orajobs.grammars.findings import Code, Refusal
@@ -25,6 +27,8 @@ class Shape:
     renamed: dict[str, str | None] = field(default_factory=dict)
     required: set[str] = field(default_factory=set)
     """The columns that were NOT NULL from the start."""
+    defaults: list[tuple[Entry, str, exp.Expr | None]] = field(default_factory=list)
+    """Each change of a column's default, with what it was until then."""
 
     @property
     def lenient(self) -> Table:
@@ -64,6 +68,10 @@ def shape_of(table: Table, changes: list[tuple[Entry, nodes.Node]], scope: Scope
                     shape.renamed[change.old] = change.new
                 elif isinstance(change, ddl.DropColumn):
                     shape.renamed[change.name] = None
+                elif isinstance(change, ddl.ModifyColumn):
+                    pairs = zip(before.columns, builder.table.columns, strict=True)
+                    changed = (old for old, new in pairs if old.default != new.default)
+                    shape.defaults += ((entry, old.name, old.default) for old in changed)
                 stages.append((entry.position, [column.name for column in builder.table.columns]))
         # One that names an unknown column may only have been read too early.
         if len(waiting) == len(changes):

@@ -45,8 +45,10 @@ def _hole_value(hole: Hole, scope: Scope) -> str:
     was_number = isinstance(value, ex.Builtin) and [ex.type_of(each).kind for each in value.expressions] == [
         Kind.NUMBER
     ]
-    if hole.kind != "number" or was_number or isinstance(value, InHole):
+    if hole.kind != "number" or isinstance(value, InHole):
         return scope.show(value)
+    if was_number:
+        return f"orajobs.numeral({scope.show(value)})"
     scope.warn(
         "Text that is joined into this code is taken for a number, and anything else fails at run time.",
         "Pass it as a bind variable or an argument.",

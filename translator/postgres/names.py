@@ -18,6 +18,10 @@ def checksum(text: str) -> str:
     return f"{crc32(text.encode()):08x}"
 
 
+def as_stored(name: str) -> bytes:
+    return folded(name).encode()[:LONGEST]
+
+
 def parameter_name(name: str) -> str:
     """PL/pgSQL's FOUND would hide a parameter, and `failure` is the one in which errors are handed back."""
     return f"{folded(name)}_" if name in ("FOUND", "FAILURE") else identifier(name)
@@ -41,18 +45,19 @@ class RoutineName(NamedTuple):
 class Namespace:
     def __init__(self, installer: str) -> None:
         self.installer = installer
+        self.hidden: set[Name] = set()
+        """The installer's objects that another owner's of the same name would hide from that owner's code."""
 
     def schema_of(self, name: Name) -> str | None:
         return None if name.owner == self.installer else name.owner
 
     def of(self, name: Name) -> str:
-        return str(RoutineName(self.schema_of(name), name.name))
+        return str(RoutineName("public" if name in self.hidden else self.schema_of(name), name.name))
 
     def routine(self, name: Name) -> RoutineName:
         """A standalone one. If PostgreSQL has a function of its name, only its schema tells the two apart."""
-        return RoutineName(
-            self.schema_of(name) or ("public" if folded(name.name) in CATALOG_NAMES else None), name.name
-        )
+        is_hidden = name in self.hidden or folded(name.name) in CATALOG_NAMES
+        return RoutineName(self.schema_of(name) or ("public" if is_hidden else None), name.name)
 
     def package(self, name: Name) -> str:
         """The schema that a package becomes, unquoted. PostgreSQL keeps the prefix pg_ for itself."""

@@ -203,7 +203,7 @@ class Program:
             home = (
                 RoutineName(self.names.package(unit), "")
                 if packaged
-                else RoutineName(self.names.schema_of(unit), unit.name)
+                else RoutineName("public" if unit in self.names.hidden else self.names.schema_of(unit), unit.name)
             )
             self._lowerings[definition] = Lowering(self, definition, unit.owner, home)
         return self._lowerings[definition]

@@ -12,11 +12,13 @@ from orajobs.grammars.findings import FAULTS, Finding, Refusal, our_fault
 from orajobs.grammars.nodes import Node, Script
 from orajobs.grammars.source import Span
 from orajobs.translator.analysis.analyzer import Analyzer
+from orajobs.translator.analysis.catalog import Catalog
 from orajobs.translator.analysis.templates import Template
 from orajobs.translator.postgres import calls, cursors, grants, seeds  # noqa: F401  They register their printers.
 from orajobs.translator.postgres.ddl import drop_lines, is_doubtful
 from orajobs.translator.postgres.guards import located
 from orajobs.translator.postgres.job_texts import lowered_action
+from orajobs.translator.postgres.names import as_stored
 from orajobs.translator.postgres.output import PostgresStatement, Section, TranslatedScript
 from orajobs.translator.postgres.program import Program
 from orajobs.translator.postgres.scope import Scope, statement
@@ -59,12 +61,14 @@ class Translation:
         """WHENEVER SQLERROR EXIT applies."""
         self._uncommitted: list[tuple[Work, Section]] = []
         self._defined: set[tuple[Name, str]] = set()
+        self._claimed: dict[tuple[bool, str, bytes], Name] = {}
         self._state: dict[Name, set[str]] = {}
         """The statements that each package has had so far."""
 
     def add(self, *scripts: Script, progress: Callable[[float], None] = lambda _: None) -> None:
         nodes = [node for script in scripts for node in script.statements]
         self.analyzer.foresee(nodes, self._installer)
+        self._program.names.hidden |= _hidden(self.analyzer.units.future, self._installer)
         self._program.dropped.update(name.upper() for node in nodes for name in _DROPPED.findall(node.span.text))
         self._program.catches_runs |= any(_CAUGHT_RUN.search(node.span.text) for node in nodes)
         for script in scripts:
@@ -118,7 +122,15 @@ class Translation:
         if node.comments:
             self._sections.insert(start, self._program.output.remark(comments(node.comments)))
 
+    def _claim(self, made: schema.SchemaObject) -> None:
+        """PostgreSQL folds letter case the other way, and cuts names short."""
+        key = type(made) is schema.Unit, made.name.owner, as_stored(made.name.name)
+        if (other := self._claimed.setdefault(key, made.name)) != made.name:
+            raise Refusal(f"On PostgreSQL {made.name} would have the same name as {other}.", "Rename one of them.")
+
     def _translate(self, node: st.Statement) -> None:
+        if self._is_linked and isinstance(node, schema.Create) and not isinstance(node.object, schema.Index):
+            self._claim(node.object)
         match node:
             case st.Refused():
                 self._failing(node, node.finding, None)
@@ -227,3 +239,12 @@ class Translation:
             if text not in had:
                 had.add(text)
                 yield text
+
+
+def _hidden(catalog: Catalog | None, installer: str) -> set[Name]:
+    """A session's copy of a temporary table is found only by its bare name."""
+    objects = (each for each in (catalog.objects() if catalog else ()) if not isinstance(each, schema.Index))
+    names = {
+        each.name for each in objects if not (isinstance(each, schema.Synonym) or getattr(each, "temporary", False))
+    }
+    return names & {Name(installer, name.name) for name in names if name.owner != installer}

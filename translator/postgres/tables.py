@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from orajobs.grammars.findings import Refusal
 from orajobs.translator.analysis.catalog import Catalog
-from orajobs.translator.postgres.names import LONGEST, RoutineName, checksum
+from orajobs.translator.postgres.names import LONGEST, RoutineName, as_stored, checksum
 from orajobs.translator.postgres.routines import create
 from orajobs.translator.postgres.scope import Scope, statement
 from orajobs.translator.postgres.text import (
@@ -52,10 +52,14 @@ def within_bigint(limit: int) -> int:
 def start_with(sequence: schema.Sequence) -> str:
     if abs(sequence.start) > BIGGEST:
         raise Refusal(f"A sequence on PostgreSQL cannot start at {sequence.start}.", f"Keep it within {BIGGEST}.")
+    if not sequence.bounds[0] <= sequence.start <= sequence.bounds[1]:
+        raise Refusal(f"The sequence {sequence.name} has no values left.", "Widen its limits.")
     return f"START WITH {sequence.start}"
 
 
 def table_lines(table: schema.Table, name: str, scope: Scope) -> Lines:
+    if len({as_stored(column.name) for column in table.columns}) < len(table.columns):
+        raise Refusal(f"On PostgreSQL two columns of {table.name} would have the same name.", "Rename one of them.")
     enabled = _enforced(table)
     catalog = scope.program.analyzer.catalog
     later = [each for each in enabled if each.parent not in (None, table.name) and not catalog.get(each.parent)]

@@ -6,7 +6,9 @@ DECLARE
     part CONSTANT text := '[[:alnum:]_$#]+|"[^"]+"';
     parts text[];
 BEGIN
-    IF (btrim(written) ~ format('^(%1$s)(\.(%1$s))*$', part)) IS NOT TRUE THEN
+    IF coalesce(btrim(written), '') = '' THEN
+        PERFORM orajobs.fail(903, 'invalid table name');
+    ELSIF (btrim(written) ~ format('^(%1$s)(\.(%1$s))*$', part)) IS NOT TRUE THEN
         PERFORM orajobs.unsupported(format('dynamic SQL holds %L where a name was expected', written));
     END IF;
     parts := ARRAY(
@@ -29,7 +31,9 @@ END $$;
 
 CREATE OR REPLACE FUNCTION orajobs.numeral(written text) RETURNS text LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    IF (written ~* '^\s*([-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|null)\s*$') IS NOT TRUE THEN
+    IF coalesce(btrim(written), '') = '' THEN
+        PERFORM orajobs.fail(936, 'missing expression');
+    ELSIF (written ~* '^\s*([-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|null)\s*$') IS NOT TRUE THEN
         PERFORM orajobs.unsupported(format('dynamic SQL holds %L where a number was expected', written));
     END IF;
     RETURN written;
