@@ -18,7 +18,7 @@ from orajobs.translator.analysis.usage import Tracer, Usage
 from orajobs.translator.linking.index import Context, Entry
 from orajobs.translator.linking.library import Library
 from orajobs.translator.linking.scripted import Scripted
-from orajobs.translator.linking.seeds import for_final_shape, may_add, rebuilding, seeds_of
+from orajobs.translator.linking.seeds import for_final_shape, may_add, overtaken, rebuilding, seeds_of
 from orajobs.translator.typed import schema
 from orajobs.translator.typed.schema import Table
 from orajobs.translator.typed.statements import Statement
@@ -79,7 +79,8 @@ class Rows:
             self._seeds[name] = seeds_of(name, self._library, self._scripted)
             for entry in self._seeds[name]:
                 self._tables_of[entry].append(name)
-            self.failures[name] += rebuilding(name, self._library) if self._seeds[name] else ()
+            if seeds := self._seeds[name]:
+                self.failures[name] += (*rebuilding(name, self._library), *overtaken(name, seeds, self._library))
         return self._seeds[name]
 
     def _start_counters(self) -> None:

@@ -228,6 +228,37 @@ REACHED = {
                 f"PROCEDURE a IS BEGIN {note(1)} END;\nPROCEDURE a (x NUMBER) IS BEGIN {MAIL} END;"),
         "p.a;", ["1"],
     ),
+    "rows of a helper that is dropped": (
+        T + procedure("seed", "INSERT INTO t VALUES (4);") + "EXEC seed\nDROP PROCEDURE seed;\n", SUM, ["4"],
+    ),
+    "rows under an earlier default": (
+        "CREATE TABLE t (a NUMBER DEFAULT 1, b NUMBER);\nINSERT INTO t (b) VALUES (0);\n"
+        "ALTER TABLE t MODIFY a DEFAULT 20;\n",
+        f"INSERT INTO t (b) VALUES (0); {SUM}", ["21"],
+    ),
+    "rows while a trigger is disabled": (
+        T + unit("CREATE TRIGGER x BEFORE INSERT ON t FOR EACH ROW BEGIN :new.a := 10; END;")
+        + "ALTER TRIGGER x DISABLE;\nINSERT INTO t VALUES (1);\nALTER TRIGGER x ENABLE;\n",
+        f"INSERT INTO t VALUES (1); {SUM}", ["11"],
+    ),
+    "all triggers disabled": (
+        T + unit(f"CREATE TRIGGER x AFTER INSERT ON t BEGIN {note(9)} END;") + "ALTER TABLE t DISABLE ALL TRIGGERS;\n",
+        f"INSERT INTO t VALUES (1); {SUM}", ["1"],
+    ),
+    "trigger on a synonym": (
+        T + "CREATE SYNONYM s FOR t;\n" + unit(f"CREATE TRIGGER x AFTER INSERT ON s BEGIN {note(9)} END;"),
+        "INSERT INTO t VALUES (1);", ["9"],
+    ),
+    "rows back to a savepoint": (T_ROWS + "SAVEPOINT s;\nINSERT INTO t VALUES (50);\nROLLBACK TO s;\n", SUM, ["3"]),
+    "rows through a view": (T + "CREATE VIEW v AS SELECT a FROM t;\nINSERT INTO v VALUES (6);\n", SUM, ["6"]),
+    "tables that the dictionary finds": (
+        "CREATE TABLE log_a (a NUMBER);\nCREATE TABLE log_b (a NUMBER);\n",
+        "FOR r IN (SELECT table_name FROM user_tables WHERE table_name LIKE 'LOG%') LOOP"
+        f" EXECUTE IMMEDIATE 'DELETE FROM ' || r.table_name; {note('r.table_name')} END LOOP;", ["LOG_A", "LOG_B"],
+    ),
+    "a placeholder for the owner": (
+        T + procedure("${schema}.p", "INSERT INTO ${schema}.notes VALUES (1);"), "p;", ["1"],
+    ),
     "quoted names": (
         package('"p"', '"#" CONSTANT NUMBER := 4; PROCEDURE "do it";',
                 """PROCEDURE "do it" IS BEGIN INSERT INTO notes VALUES ("#"); END;"""),
@@ -282,6 +313,14 @@ def test_a_job_has_what_it_reaches(objects, action, expected, load):
         "a backfill from a column that is dropped": (
             "CREATE TABLE t (old NUMBER);\nINSERT INTO t VALUES (4);\nALTER TABLE t ADD a NUMBER;\n"
             "UPDATE t SET a = old + 1;\nALTER TABLE t DROP COLUMN old;\n",
+        ),
+        "a column that is made again": (
+            T_ROWS + "ALTER TABLE t ADD b NUMBER;\nALTER TABLE t DROP COLUMN a;\nALTER TABLE t ADD a NUMBER;\n",
+        ),
+        "a trigger that is dropped": (
+            T
+            + unit("CREATE TRIGGER x BEFORE INSERT ON t FOR EACH ROW BEGIN :new.a := 10; END;")
+            + "INSERT INTO t VALUES (1);\nDROP TRIGGER x;\n",
         ),
         "a copy": (T_ROWS + "CREATE TABLE t2 AS SELECT a * 2 AS a FROM t;\nDROP TABLE t;\nRENAME t2 TO t;\n",),
     },
@@ -341,6 +380,97 @@ def test_a_fault_of_ours_costs_no_report(place, monkeypatch):
     assert any("orajobs failed on this statement (KeyError" in each.message for each in result.findings)
 
 
+def at_hour(hour):
+    return create(more=f"repeat_interval => 'FREQ=DAILY;BYMINUTE=0;BYSECOND=0;BYHOUR=' || {hour}")
+
+
+AT_T = block(f"SELECT a INTO n FROM t; {at_hour('n')}")
+SEVEN = T + "INSERT INTO t VALUES (7);\n"
+
+
+@cases(
+    ("text",),
+    {
+        "rows that change later": (SEVEN + AT_T + "UPDATE t SET a = 9;\n",),
+        "a helper that is dropped": (procedure("p", at_hour(7)) + "EXEC p\nDROP PROCEDURE p;\n",),
+        "a package that is dropped": (
+            package("p", "PROCEDURE a;", f"PROCEDURE a IS BEGIN {at_hour(7)} END;") + "EXEC p.a\nDROP PACKAGE p;\n",
+        ),
+        "a helper that is replaced": (function("f", 7) + block(at_hour("f")) + function("f", 9),),
+        "a package's variable": (unit("CREATE PACKAGE p IS h NUMBER := 3; END;") + "EXEC p.h := 7\n"
+                                 + block(at_hour("p.h")),),
+        "the dictionary": (
+            T + block(f"SELECT COUNT(*) INTO n FROM user_tables WHERE table_name = 'T'; {at_hour('7 * n')}"),
+        ),
+        "a zone set by a block": (
+            block("EXECUTE IMMEDIATE q'[ALTER SESSION SET time_zone = 'Asia/Tokyo']';")
+            + block(create(more="start_date => TIMESTAMP '2020-01-06 16:00:00'")),
+        ),
+        "a territory that orajobs lacks": (
+            block(at_hour(7) + "DBMS_SCHEDULER.SET_ATTRIBUTE('J', 'NLS_ENV', q'[NLS_TERRITORY='THAILAND']');"),
+        ),
+    },
+)  # fmt: skip
+def test_a_script_sees_things_as_they_are_at_that_point(text):
+    [found] = inspected(text=text).values()
+    assert (found.next_run, found.verdict in READY) == (datetime(2020, 1, 6, 7, tzinfo=UTC), True)
+
+
+@cases(
+    ("text", "code"),
+    {
+        "a row that cannot be set": (SEVEN + "UPDATE t SET a = absent();\n" + AT_T, "left-out"),
+        "text from the clock": (block(at_hour("TO_CHAR(SYSDATE, 'HH24')")), "approximation"),
+        "a name from the clock": (block(create("'J' || TO_CHAR(SYSDATE, 'SS')")), "unsupported"),
+        "DDL under a condition": (
+            T + block("IF USER = 'DEV' THEN EXECUTE IMMEDIATE 'ALTER TABLE t ADD b DATE'; END IF;") + job("DELETE t;"),
+            "approximation",
+        ),
+        "a job that it enables": (job("DBMS_SCHEDULER.ENABLE('ABSENT');"), "missing-object"),
+        "a table that it drops first": (
+            job("EXECUTE IMMEDIATE 'DROP TABLE g'; EXECUTE IMMEDIATE 'CREATE TABLE g (a DATE)';"), "missing-object",
+        ),
+    },
+)  # fmt: skip
+def test_what_linking_cannot_be_sure_of_is_said(text, code):
+    [found] = inspected(text=text).values()
+    assert code in found.codes
+
+
+def test_a_null_that_is_joined_into_dynamic_sql_is_oracles_error(load):
+    action = f"EXECUTE IMMEDIATE 'DELETE t WHERE a = ' || n; EXCEPTION WHEN OTHERS THEN n := SQLCODE; {note('n')}"
+    assert notes_after_a_run(load(NOTES + T + procedure("p", action) + job("p;"))) == ["-936"]
+
+
+def test_a_test_changes_no_live_job_or_table(tmp_path):
+    test = "EXEC DBMS_SCHEDULER.DISABLE('J')\nINSERT INTO notes VALUES (2);\n"
+    test += unit("CREATE TRIGGER x BEFORE INSERT ON notes BEGIN RAISE no_data_found; END;")
+    assert simulated_notes(folder(tmp_path, {"app.sql": NOTES + job(note(1)), "test/t.sql": test})) == ["1"]
+
+
+def test_the_installers_table_is_not_hidden_by_another_owners(load):
+    text = NOTES + "CONNECT sales\n" + NOTES + job("INSERT INTO app.notes VALUES (1); DELETE FROM notes;")
+    dsn = load(text, user="APP")
+    rows(dsn, "CALL dbms_scheduler.run_job('SALES.J')")
+    assert rows(dsn, READ_NOTES) == [("1",)]
+
+
+@cases(
+    ("text",),
+    {
+        "tables that differ in case": (T + 'CREATE TABLE "t" (a DATE);\n' + job('DELETE t; DELETE "t";', "K"),),
+        "long columns": (f"CREATE TABLE t ({'c' * 63}1 DATE, {'c' * 63}2 DATE);\n" + job("DELETE t;", "K"),),
+        "a sequence that is used up": (
+            T + "CREATE SEQUENCE s MAXVALUE 2 NOCACHE;\n" + "INSERT INTO t VALUES (s.NEXTVAL);\n" * 2
+            + job("INSERT INTO t VALUES (s.NEXTVAL);", "K"),
+        ),
+        "an end date that has passed": (job(name="K", more=f"{DAILY}, end_date => DATE '2021-01-01'"),),
+    },
+)  # fmt: skip
+def test_what_postgres_would_refuse_takes_no_other_job(text, load):
+    assert notes_after_a_run(load(text + NOTES + job(note(1)))) == ["1"]
+
+
 # Final shape
 
 PIECES = [
@@ -384,6 +514,14 @@ def version(label):
         "not the backup": ({"old/f.sql": version("a"), "code/f.sql": version("b")}, "code/f.sql"),
         "not the copy": ({"f_old.sql": version("a"), "f.sql": version("b")}, "f.sql"),
         "the included one": ({"install.sql": "@@a.sql\n", "a.sql": version("b"), "z.sql": version("a")}, "a.sql"),
+        "the fuller package": (
+            {
+                "a.sql": package("p", "FUNCTION g RETURN CHAR;", "FUNCTION g RETURN CHAR IS BEGIN RETURN 'b'; END;"),
+                "z.sql": unit("CREATE PACKAGE p IS n NUMBER; END;"),
+                "f.sql": function("f", "p.g"),
+            },
+            "a.sql",
+        ),
         "included last": ({"install.sql": "@@z\n@@a\n", "a.sql": version("b"), "z.sql": version("a")}, "a.sql"),
     },
 )

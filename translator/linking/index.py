@@ -16,7 +16,9 @@ from orajobs.grammars import nodes
 from orajobs.grammars.findings import Refusal
 from orajobs.grammars.heads import Head, head_of, paths_in, tables_written, without_comments
 from orajobs.grammars.lexemes import Lexeme, identifier, scan
+from orajobs.grammars.limits import Limits
 from orajobs.grammars.nodes import Node, ObjectName, Script, Unparsed
+from orajobs.grammars.plsql import read_statement
 from orajobs.grammars.source import Source, Span
 from orajobs.translator.analysis.catalog import Key, key_for
 from orajobs.translator.linking.roles import Role, role_of
@@ -27,8 +29,9 @@ JOB_CALL = re.compile(r'\bDBMS_(?:SCHEDULER|I?JOB)"?\s*\.\s*"?(\w+)|\bDBMS_REFRE
 REMOVING_CALL = re.compile(r"DROP_\w+|REMOVE|DISABLE|BROKEN|STOP_JOB|RUN(?:_JOB)?|PURGE_LOG", re.IGNORECASE)
 _QUOTED_DDL = re.compile(r"'[\[{(<!#~]?\s*(?:CREATE|ALTER\s+TABLE|DROP)\s", re.IGNORECASE)
 _COMPUTED_DDL = re.compile(r"'\s*(?:ALTER|CREATE)\s+TABLE\b[^';]*'\s*\|\|\s*[^\s']", re.IGNORECASE)
-_QUOTED_SETTING = re.compile(r"""IMMEDIATE\s*'ALTER\s+SESSION\s+SET\s+(\w+)\s*=\s*(''[^']+''|[\w$#"]+)\s*'\s*;""", re.I)
+_ABOUT_SESSION = re.compile(r"ALTER\s+SESSION\b", re.IGNORECASE)
 _SAVEPOINT = re.compile(r"(?:(?P<back>ROLLBACK\s+(?:WORK\s+)?TO\s+)|(?=SAVE))(?:SAVEPOINT\s+)?(?P<name>\w+)", re.I)
+_ASKS_EXISTENCE = re.compile(r"\b(?:USER|ALL|DBA)_|SQLCODE|EXIST", re.IGNORECASE)
 _INSERTS = re.compile(r"\b(?:INSERT|MERGE)\b", re.IGNORECASE)
 _PARENT = re.compile(r'\bREFERENCES\s+(?:[\w$#"]+\s*\.\s*)?("[^"]+"|[\w$#]+)', re.IGNORECASE)
 
@@ -57,6 +60,8 @@ class Entry:
     role: Role = Role()  # noqa: RUF009
     is_quoted: bool = False
     """It stands in a block, and its span is its text's own."""
+    is_optional: bool = False
+    """That block has an IF which asks something else than whether an object exists."""
 
     @property
     def span(self) -> Span:
@@ -123,6 +128,8 @@ class Index:
         """The objects of any owner that have a name."""
         self.attached: defaultdict[str, dict[Key, None]] = defaultdict(dict)
         """The indexes and triggers on the tables that have a name."""
+        self.aliases: defaultdict[str, list[str]] = defaultdict(list)
+        """The synonyms of each name."""
         self.children: defaultdict[str, dict[Name, None]] = defaultdict(dict)
         self.scripted: list[Entry] = []
         """The blocks and the changes of rows."""
@@ -159,6 +166,8 @@ class Index:
             insort(self.history[key], entry, key=lambda each: each.position)
             if verb in ("CREATE", "RENAME") and key[0] == "":
                 self.named[key[1].name][key] = None
+                if kind == "SYNONYM" and other and other.name != name.name:
+                    self.aliases[other.name].append(name.name)
             elif verb == "CREATE" and kind == "PACKAGE BODY":
                 self.named[name.name]["", key[1]] = None
             elif verb == "CREATE" and other:
@@ -185,8 +194,8 @@ def _entries(script: Script, user: str) -> list[Entry]:
         entries.append(entry)
         if entry.head.verb == "BLOCK" and isinstance(node, Unparsed):
             entries += _quoted_definitions(entry)
-            for name, value in _QUOTED_SETTING.findall(entry.code) if "SESSION" in entry.capitals else ():
-                context = context.altered({name.upper(): value.strip("'") if "'" in value else identifier(value)})
+            for settings in _quoted_settings(entry.span):
+                context = context.altered(settings)
         if entry.head.verb not in ("CHANGE", "OTHER"):
             committed = len(entries)
     return entries
@@ -214,7 +223,16 @@ def _quoted_definitions(block: Entry) -> Iterator[Entry]:
             # What is joined to the end of a table's definition is its storage.
             is_whole |= entry.head[:2] == ("CREATE", "TABLE") and 0 < text.count("(") == text.count(")")
             if entry.head.verb in ("CREATE", "ALTER", "DROP", "RENAME") and is_whole:
+                entry.is_optional = "IF" in block.words and not _ASKS_EXISTENCE.search(block.code)
                 yield entry
+
+
+def _quoted_settings(span: Span) -> Iterator[dict[str, str]]:
+    with suppress(Refusal):
+        for _, text, is_whole in _literals(scan(span)) if _ABOUT_SESSION.search(span.written) else ():
+            if is_whole and _ABOUT_SESSION.match(text.lstrip()):
+                node = read_statement(Span.whole(Source(span.source.file, text, span.line)), Limits())
+                yield dict(node.settings) if isinstance(node, nodes.AlterSession) else {}
 
 
 def _quoted(block: Entry, text: str, line: int) -> Entry:

@@ -91,7 +91,8 @@ class Library(Catalog):
             self._expected.add(("attached", table))
             own = self.history(("", table))
             is_live = own and not own.definition.role.is_aside
-            for kind, name in self.index.attached.get(table.name, ()):
+            names = (table.name, *self.index.aliases.get(table.name, ()))
+            for kind, name in (key for each in names for key in self.index.attached.get(each, ())):
                 # A test's trigger is no part of a live table.
                 if (history := self.history((kind, name))) and not (is_live and history.definition.role.is_aside):
                     self.get(name, kind)
@@ -238,6 +239,9 @@ class Library(Catalog):
     def _fetch(self, key: Key, history: History) -> None:
         entry = history.definition
         fetched = self.fetched[key] = Fetched(history, [*filter(None, [history.conflict])])
+        for each in (each for each in (entry, *history.changes) if each.is_optional):
+            message = f"This DDL on {key[1]} stands under a condition, which is taken to hold."
+            fetched.findings.append(Code.APPROXIMATION.at(each.span, message, "If it does not, take the DDL out."))
         self.expect(entry.code)
         compilation = Compilation(self.units, key[1].owner if key[1].owner != "PUBLIC" else entry.context.schema)
         compiled = attempt(compilation, lambda scope: self._define(key[1], fetched, scope), entry.span, self._limits)

@@ -48,10 +48,6 @@ class Scripted:
         self._blocks = [each for each in index.scripted if each.head.verb == "BLOCK"]
         helpers = {each for block in self._blocks if not block.role.is_aside for each in library.superseded(block)}
         self.stored = [entry for entry in created if entry in helpers or self._counts(entry)]
-        self._synonyms: defaultdict[str, list[str]] = defaultdict(list)
-        for entry in index.entries:
-            if entry.head[:2] == ("CREATE", "SYNONYM") and entry.head.name and entry.head.other:
-                self._synonyms[entry.head.other.name].append(entry.head.name.name)
         self._writers: defaultdict[str, list[Entry]] = defaultdict(list)
         self.job_statements = self._job_statements()
         taken = set(self.job_statements)
@@ -61,7 +57,8 @@ class Scripted:
             name = entry.head.name
             is_simple = name and not re.match(r"INSERT\s+(?:ALL|FIRST)", entry.span.written, re.I)
             for table in () if entry in taken else [name.name] if name and is_simple else entry.written:
-                self._writers[table].append(entry)
+                for each in {table, *self._under_view(table)}:
+                    self._writers[each].append(entry)
         self._callers: defaultdict[str, list[Entry]] = defaultdict(list)
         for block in (each for each in self._blocks if each not in taken and not each.role.is_aside):
             for word in block.words & index.named.keys():
@@ -71,13 +68,22 @@ class Scripted:
             for table in set(_INSERTS.findall(entry.capitals)):
                 self._inserters[table].append(entry)
 
+    def _under_view(self, name: str) -> Iterator[str]:
+        index = self._library.index
+        for last in (index.history[key][-1] for key in index.named.get(name, ()) if index.history.get(key)):
+            yield from last.words if last.head[:2] == ("CREATE", "VIEW") else ()
+
     def _counts(self, entry: Entry) -> bool:
         history = self._library.history(key_for(entry.head.kind, entry.name))
         return entry.head.kind == "TYPE BODY" or bool(history and history.definition is entry)
 
     def writers(self, table: str) -> list[Entry]:
         """The statements that change the rows of a table of this name, or set off code that inserts some."""
-        found = {entry: None for name in (table, *self._synonyms[table]) for entry in self._writers.get(name, ())}
+        found = {
+            entry: None
+            for name in (table, *self._library.index.aliases.get(table, ()))
+            for entry in self._writers.get(name, ())
+        }
         for entry in self._inserters.get(table, ()):
             if entry.head.kind == "TRIGGER":
                 found |= dict.fromkeys(self._writers.get(entry.head.other.name, ()) if entry.head.other else ())
@@ -92,7 +98,7 @@ class Scripted:
         for _ in range(MOST_HOPS - 1):
             fresh = {callee for entry in self.stored for callee in self._calling(entry, fresh)} - makers
             makers = makers | fresh
-        makers |= {(name,) for each in ("DBMS_SCHEDULER", "DBMS_JOB") for name in self._synonyms[each] if name != each}
+        makers |= {(name,) for each in ("DBMS_SCHEDULER", "DBMS_JOB") for name in self._library.index.aliases[each]}
         # A test that only changes a job does not change the live one.
         creating = {each.file for each in self._blocks if each.role.is_aside and _CREATES.search(each.code)}
         found = [

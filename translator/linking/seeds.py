@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from sqlglot import exp
 
@@ -50,6 +51,21 @@ def rebuilding(name: Name, library: Library) -> Iterator[Finding]:
     if made[1:] and made[-1].head.verb == "RENAME":
         message = f"{name} is replaced by another table here. It is given the rows that the scripts put in it before."
         yield Code.LEFT_OUT.at(made[-1].span, message, "If the copy changes them, load the table from your server.")
+
+
+def overtaken(name: Name, seeds: list[Entry], library: Library) -> Iterator[Finding]:
+    """Rows go in under the table's final triggers and columns, which may not be those of their time."""
+    index, hint = library.index, "If that changes them, load the table from your server."
+    for history in (index.history[key] for key in index.attached.get(name.name, ()) if key[0] == "TRIGGER"):
+        for first, later in pairwise(each for each in history if each.head.verb in ("CREATE", "DROP")):
+            if first.head.verb == "CREATE" and any(first.precedes(each) and each.precedes(later) for each in seeds):
+                message = f"Rows are put in {name} under this trigger, and its last version, if any, is used for them."
+                yield Code.LEFT_OUT.at(first.span, message, hint)
+    shape = library.fetched_table(name)
+    for entry, column in shape.remade if shape else ():
+        if seeds[0].precedes(entry):
+            message = f"{name}.{column} is dropped and added again, and keeps the values that it was given before."
+            yield Code.LEFT_OUT.at(entry.span, message, hint)
 
 
 def _under_old_name(definition: Entry, library: Library, scripted: Scripted) -> Iterator[Entry]:

@@ -27,6 +27,8 @@ class Shape:
     renamed: dict[str, str | None] = field(default_factory=dict)
     required: set[str] = field(default_factory=set)
     """The columns that were NOT NULL from the start."""
+    remade: list[tuple[Entry, str]] = field(default_factory=list)
+    """Where a column is added that was dropped before."""
     defaults: list[tuple[Entry, str, exp.Expr | None]] = field(default_factory=list)
     """Each change of a column's default, with what it was until then."""
 
@@ -68,6 +70,8 @@ def shape_of(table: Table, changes: list[tuple[Entry, nodes.Node]], scope: Scope
                     shape.renamed[change.old] = change.new
                 elif isinstance(change, ddl.DropColumn):
                     shape.renamed[change.name] = None
+                elif isinstance(change, ddl.Column) and change.name in shape.renamed:
+                    shape.remade.append((entry, change.name))
                 elif isinstance(change, ddl.ModifyColumn):
                     pairs = zip(before.columns, builder.table.columns, strict=True)
                     changed = (old for old, new in pairs if old.default != new.default)
