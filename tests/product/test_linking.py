@@ -259,6 +259,11 @@ REACHED = {
     "a placeholder for the owner": (
         T + procedure("${schema}.p", "INSERT INTO ${schema}.notes VALUES (1);"), "p;", ["1"],
     ),
+    "an overload with a type that is refused": (
+        package("p", "PROCEDURE a;", "PROCEDURE a (x DBMS_XMLPARSER.PARSER) IS BEGIN NULL; END;\n"
+                f"PROCEDURE a IS BEGIN {note(1)} END;"),
+        "p.a;", ["1"],
+    ),
     "quoted names": (
         package('"p"', '"#" CONSTANT NUMBER := 4; PROCEDURE "do it";',
                 """PROCEDURE "do it" IS BEGIN INSERT INTO notes VALUES ("#"); END;"""),

@@ -58,7 +58,9 @@ def declare_all(declarations: nodes.Body, scope: Scope) -> Body:
 def _refuse(refused: Statement, refusal: Refusal, node: nodes.Node, scope: Scope) -> Body:
     unread = node.creates[1].name if isinstance(node, nodes.Unreadable) and node.creates else None
     if name := getattr(node, "name", unread):
-        scope.symbols[name] = refusal
+        # In a linked package, the other overloads stay. No call that can be analysed has this one's types.
+        if not (scope.package and scope.compilation.units.library and isinstance(scope.symbols.get(name), list)):
+            scope.symbols[name] = refusal
     else:
         scope.unreadable = refusal
     return () if scope.package else (refused,)
