@@ -18,6 +18,7 @@ from orajobs.linking.faults import ANY_FAILURE, finding_of
 from orajobs.linking.lenience import Lenience, Skip
 from orajobs.linking.rows import Rows
 from orajobs.linking.starts import Starts
+from orajobs.progress import Progress
 from orajobs.runtime.scheduler.job import Job
 from orajobs.runtime.scheduler.legacy import LegacyJob
 from orajobs.runtime.scheduler.objects import SchedulerObject
@@ -65,7 +66,7 @@ class Outcome:
 
 
 class Discovery:
-    def __init__(self, library: Library, settings: Settings, progress: Callable[[float], None]) -> None:
+    def __init__(self, library: Library, settings: Settings, progress: Progress) -> None:
         self.findings = Findings()
         """All that running the statements finds. Only some of it concerns a job."""
         settings = replace(settings.undisturbed(), discovering=True, no_bodies=True, assume_existing=True)
@@ -77,7 +78,7 @@ class Discovery:
         self.speller = Speller(server.analyzer)
         self.starts = Starts(server)
         self.lenience = Lenience(self.starts)
-        self.rows = Rows(server, library, self.scripted, self.speller)
+        self.rows = Rows(server, library, self.scripted, self.speller, progress)
         self.outcomes: list[Outcome] = []
         self.origins: dict[Made, Entry] = {}
         self.doubts: dict[Made, Setback] = {}
@@ -117,7 +118,7 @@ class Discovery:
                 by_script[entry.script][entry] = None
         order = self._order({path: [each for each in entries if each in wanted] for path, entries in by_script.items()})
         for done, path in enumerate(order):
-            self._progress(done / len(order))
+            self._progress("Finding the jobs", done / len(order))
             for entry in by_script[path]:
                 with self.library.as_before(entry):
                     (self._run_statement if entry in wanted else self._keep_session)(entry)
@@ -221,7 +222,9 @@ class Discovery:
         return Setback(skip.finding, missing | ({unknown[1]: "table"} if unknown else {}), skip.matters)
 
     def _made(self, made: Made) -> None:
-        if self._entry:
+        if seed := self.rows.in_hand:
+            self.origins[made] = seed
+        elif self._entry:
             self.origins[made] = self._entry
             self.remarks[made.name] += self._unsure
             if skip := next((each for each in self.lenience.skips if each.matters), None):

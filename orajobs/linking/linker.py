@@ -47,7 +47,7 @@ class Link:
 def link(index: Index, settings: Settings, choice: Choice, findings: Findings, progress: Progress) -> Link:
     read = Findings()
     library = Library(index, settings.limits, read, partial(texts_executed, settings=settings))
-    discovery = Discovery(library, settings, lambda share: progress("Finding the jobs", share))
+    discovery = Discovery(library, settings, progress)
     linker = _Linker(discovery, choice, progress)
     with discovery.server:
         discovery.do(partial(linker.run, read))

@@ -9,6 +9,7 @@ from contextlib import suppress
 from orajobs.grammars.errors import OracleError
 from orajobs.grammars.findings import Code, Finding, Refusal
 from orajobs.linking.faults import ANY_FAILURE, finding_of
+from orajobs.progress import Progress
 from orajobs.runtime.interpreter.frame import Row
 from orajobs.runtime.server import Server
 from orajobs.runtime.session import Session
@@ -24,9 +25,15 @@ from orajobs.translator.typed.schema import Table
 from orajobs.translator.typed.statements import Statement
 from orajobs.translator.typed.symbols import Name
 
+MOST_ROUTINES = 10_000
+"""Those that the scripts' blocks reach, counted for each block. Some applications register each screen by a call."""
+
 
 class Rows:
-    def __init__(self, server: Server, library: Library, scripted: Scripted, speller: Speller) -> None:
+    def __init__(
+        self, server: Server, library: Library, scripted: Scripted, speller: Speller, progress: Progress
+    ) -> None:
+        self._progress = progress
         self._server = server
         self._library = library
         self._scripted = scripted
@@ -35,9 +42,10 @@ class Rows:
         self._seeds: dict[Name, list[Entry]] = {}
         self._tables_of: defaultdict[Entry, list[Name]] = defaultdict(list)
         self.done: set[Entry] = set()
+        self.in_hand: Entry | None = None
         self._passed: Counter[Name] = Counter()
         self._started: set[Name] = set()
-        self._size = 0
+        self._size = self._routines = 0
         self._nls = Nls()
         self.failures: defaultdict[Name, list[Finding]] = defaultdict(list)
 
@@ -68,10 +76,11 @@ class Rows:
         """With `before`, as that statement finds them."""
         self._start_counters()
         seeds = [each for each in self.awaited(tables) if not (before and before.precedes(each))]
-        for entry in seeds:
-            if entry.head.verb == "BLOCK":
-                self._library.expect(entry.code)
-        for entry in sorted(seeds, key=lambda entry: entry.position):
+        seeds.sort(key=lambda entry: entry.position)
+        for entry in [each for each in seeds if each.head.verb == "BLOCK" and self._routines <= MOST_ROUTINES]:
+            self._library.expect(entry.code)
+        for done, entry in enumerate(seeds):
+            self._progress("Filling the tables", done / len(seeds))
             self._run(entry)
 
     def _seeds_of(self, name: Name) -> list[Entry]:
@@ -100,16 +109,21 @@ class Rows:
         if entry in self.done:
             return
         self.done.add(entry)
+        outer, self.in_hand = self.in_hand, entry
         try:
+            if self._routines > MOST_ROUTINES and entry.head.verb == "BLOCK":
+                raise Refusal("too many blocks fill the tables through routines.", "Load the table from your server.")
             with self._library.as_before(entry):
                 self._execute(entry)
         except ANY_FAILURE as fault:
             self._failed(entry, finding_of(fault, entry.span), Usage())
+        finally:
+            self.in_hand = outer
 
     def _failed(self, entry: Entry, why: Finding, usage: Usage) -> None:
         names = {*entry.written, *(name.name for name in (*usage.written, entry.head.name) if name)}
         for name in self._tables_of[entry]:
-            if name.name in names and (may_add(entry, name) or self.of(name)):
+            if (name.name in names or not usage.code) and (may_add(entry, name) or self.of(name)):
                 message = f"What this statement does to the rows of {name} is left out: {why.message}"
                 self.failures[name].append(Code.LEFT_OUT.at(entry.span, message, why.hint))
 
@@ -121,6 +135,7 @@ class Rows:
             entry.context.schema,
         )
         usage = tracer.finish()
+        self._routines += len(usage.code) if entry.head.verb == "BLOCK" else 0
         self._run_earlier(entry, usage)
         self._start_counters()
         session = self.within(self._session, entry.context)

@@ -334,6 +334,20 @@ def test_rows_that_the_final_shape_cannot_give_are_a_finding(objects):
     assert "left-out" in inspected(text=NOTES + objects + job(SUM))["J"].codes
 
 
+def test_filling_tables_through_routines_has_a_limit(monkeypatch):
+    monkeypatch.setattr("orajobs.linking.rows.MOST_ROUTINES", 2)
+    text = NOTES + T + procedure("seed", "INSERT INTO t VALUES (1);") + "EXEC seed\n" * 9 + job(SUM)
+    assert (simulated_notes(text=text), inspected(text=text)["J"].codes) == (["3"], ["left-out"])
+
+
+def test_a_job_that_a_row_sets_off_is_listed():
+    trigger = unit("CREATE TRIGGER x AFTER INSERT ON t DECLARE n NUMBER; BEGIN DBMS_JOB.SUBMIT(n, 'NULL;'); END;")
+    text = T + trigger + "INSERT INTO t VALUES (7);\n" + block(f"SELECT a INTO n FROM t; {create()}")
+    assert {name: each.state for name, each in inspected(text=text).items()} == dict.fromkeys(
+        ("DBMS_JOB$_1", "J"), "SCHEDULED"
+    )
+
+
 IGNORING = "EXCEPTION WHEN OTHERS THEN NULL; END;"
 RULES = "CREATE TABLE rules (name VARCHAR2(30));\nINSERT INTO rules VALUES ('T');\nINSERT INTO rules VALUES ('U');\n"
 
