@@ -137,6 +137,8 @@ class Rows:
         usage = tracer.finish()
         self._routines += len(usage.code) if entry.head.verb == "BLOCK" else 0
         self._run_earlier(entry, usage)
+        if self._is_idle(entry, usage):
+            return
         self._start_counters()
         session = self.within(self._session, entry.context)
         session.user = entry.context.user
@@ -154,6 +156,11 @@ class Rows:
         finally:
             self._switch(later, True, entry)
             session.commit()
+
+    def _is_idle(self, entry: Entry, usage: Usage) -> bool:
+        """Upgrades mend the server's data, often in long loops, and here those tables are empty."""
+        only_mends = entry.head.verb == "BLOCK" and not usage.calls and entry.words.isdisjoint(("INSERT", "MERGE"))
+        return only_mends and bool(usage.written) and not any(map(self.of, usage.written))
 
     def _run_earlier(self, entry: Entry, usage: Usage) -> None:
         """Rows that it reads come first, also from a later file, unless the files are numbered steps."""
