@@ -177,7 +177,7 @@ class Rows:
     def _is_off(self, trigger: Name, entry: Entry) -> bool:
         """Whether the scripts have yet to create it, or have it disabled."""
         history = self._library.index.history["TRIGGER", trigger]
-        return entry.precedes(history[0]) or not self._library.is_enabled(trigger, before=entry)
+        return entry.precedes(history[0]) or self._library.past.switch(trigger, before=entry) is False
 
     def _switch(self, triggers: tuple[Name, ...], enabled: bool, entry: Entry) -> None:
         if triggers:

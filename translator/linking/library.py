@@ -22,8 +22,9 @@ from orajobs.translator.analysis.statements import refusal_of
 from orajobs.translator.analysis.tables import sequence_with
 from orajobs.translator.analysis.units import Units, attempt
 from orajobs.translator.linking.history import History, history_of
-from orajobs.translator.linking.index import STORED_CODE, Entry, Index
+from orajobs.translator.linking.index import Entry, Index
 from orajobs.translator.linking.packages import PartialPackage
+from orajobs.translator.linking.past import Past
 from orajobs.translator.linking.reader import Reader
 from orajobs.translator.linking.shapes import Shape, shape_of
 from orajobs.translator.typed import schema
@@ -58,6 +59,7 @@ class Library(Catalog):
         super().__init__()
         self.index = index
         self.reader = Reader(limits, findings, self._specifications)
+        self.past = Past(index, self.reader, self.history)
         self.fetched: dict[Key, Fetched] = {}
         self._limits = limits
         self._executed = executed
@@ -102,41 +104,11 @@ class Library(Catalog):
         is_new = isinstance(statement, schema.Create) and not self.index.history.get(("", statement.object.name))
         return isinstance(statement, schema.Truncate) or is_new
 
-    # How things stood while the scripts ran
-
-    def is_enabled(self, trigger: Name, before: Entry) -> bool:
-        return self._switch(trigger, before) is not False
-
-    def _switch(self, trigger: Name, before: Entry | None = None) -> bool | None:
-        """What the last ALTER of a trigger, or of all its table's triggers, left it as."""
-        history = self.history(("TRIGGER", trigger))
-        if not (history and (table := history.definition.head.other)):
-            return None
-        own = self.history(("", history.definition.qualified(table)))
-        of_all = (each for each in (own.changes if own else ()) if not each.precedes(history.definition))
-        changes = sorted((*history.changes, *(e for e in of_all if "TRIGGERS" in e.words)), key=lambda e: e.position)
-        switches = (self.reader.node(each) for each in reversed(changes) if not before or each.precedes(before))
-        return next((each.enabled for each in switches if isinstance(each, ddl.SwitchTriggers)), None)
-
-    def superseded(self, block: Entry) -> list[Entry]:
-        """The routines that a block names, as its script has them then, if they are later replaced or dropped."""
-        found, words = [], list(block.words & self.index.named.keys())
-        for name in (name for word in words for _, name in self.index.named[word]):
-            for key in (("", name), ("PACKAGE BODY", name)):
-                earlier = [e for e in self.index.history.get(key, ()) if e.precedes(block) and e.head.verb != "ALTER"]
-                if earlier and (then := earlier[-1]).head.verb == "CREATE" and then.head.kind in STORED_CODE:
-                    final = self.history(("", name))
-                    is_routine = not then.head.kind.startswith("PACKAGE")
-                    if not final or (is_routine and block.precedes(final.definition)):
-                        found.append(then)
-                        words += (then.words & self.index.named.keys()).difference(words)
-        return found
-
     @contextmanager
     def as_before(self, block: Entry) -> Iterator[None]:
         """Scripts make helpers, call them, and drop or replace them."""
         outer, units = self._standing, dict[Key, SchemaObject]()
-        for entry in self.superseded(block) if block.head.verb == "BLOCK" else ():
+        for entry in self.past.superseded(block) if block.head.verb == "BLOCK" else ():
             self.expect(entry.code)
             define = partial(self._define, entry.name, Fetched(History(entry, [], -1, None)))
             if unit := attempt(Compilation(self.units, entry.name.owner), define, entry.span, self._limits).result:
@@ -281,7 +253,7 @@ class Library(Catalog):
         if isinstance(made, View) and any(kind == "TRIGGER" for kind, _ in self.index.attached.get(name.name, ())):
             return replace(made, restriction="INSTEAD OF")
         if isinstance(made, Unit) and made.table:
-            return replace(made, enabled=made.enabled if (switch := self._switch(name)) is None else switch)
+            return replace(made, enabled=made.enabled if (switch := self.past.switch(name)) is None else switch)
         for _, change in changes:
             if isinstance(change, ddl.AlterSequence) and isinstance(made, schema.Sequence):
                 made = sequence_with(made, change.options, new=False)

@@ -46,7 +46,7 @@ class Scripted:
         index = library.index
         created = (e for e in index.entries if e.head.verb == "CREATE" and e.head.kind in STORED_CODE and e.head.name)
         self._blocks = [each for each in index.scripted if each.head.verb == "BLOCK"]
-        helpers = {each for block in self._blocks if not block.role.is_aside for each in library.superseded(block)}
+        helpers = {each for block in self._blocks if not block.role.is_aside for each in library.past.superseded(block)}
         self.stored = [entry for entry in created if entry in helpers or self._counts(entry)]
         self._writers: defaultdict[str, list[Entry]] = defaultdict(list)
         self.job_statements = self._job_statements()
