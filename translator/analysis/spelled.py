@@ -28,8 +28,8 @@ from orajobs.translator.typed.schema import SchemaObject, Table, Unit
 from orajobs.translator.typed.symbols import Name, Signature, Variable
 from orajobs.translator.typed.walk import nodes_of, statements_in
 
-MOST_CONTEXTS = 300
-"""The sets of arguments with which one routine is followed."""
+MOST_CONTEXTS, MOST_IN_ALL = 300, 20_000
+"""The sets of arguments with which one routine is followed, and all routines. Past that, its arguments are unknown."""
 ACTION_VARIABLES = [Variable(name, of) for name, of in (BLOCK_METADATA | WHAT_VARIABLES).items()]
 _NEEDED = {"RUN_JOB": "JOB_NAME", "RUN_CHAIN": "CHAIN_NAME", "COPY_JOB": "OLD_JOB", "CREATE_JOB": "PROGRAM_NAME"}
 _CHANGED = {"ENABLE": "NAME", "SET_ATTRIBUTE": "NAME", "SET_JOB_ARGUMENT_VALUE": "JOB_NAME"}
@@ -93,7 +93,7 @@ class Speller:
         contexts: dict[typed.Statement, set[object]] = {}
         for statement, schema_name, known in pending:
             seen = contexts.setdefault(statement, set())
-            known = known if len(seen) < MOST_CONTEXTS else {}
+            known = known if len(seen) < MOST_CONTEXTS and len(self._followed) < MOST_IN_ALL else {}
             key = statement, tuple((variable, tuple(map(_shape, texts))) for variable, texts in known.items())
             if key in seen:
                 continue
