@@ -96,6 +96,10 @@ def _padded(lines: int, reading: str = "--jobs-only") -> Process:
         return min(_inspected(folder, reading) for _ in range(ROUNDS))
 
 
+def seconds(lines: int) -> float:
+    return _padded(lines).seconds
+
+
 def indexing_seconds(lines: int) -> float:
     padded, bare = _padded(lines), _padded(0)
     assert padded.jobs == bare.jobs

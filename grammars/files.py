@@ -240,15 +240,23 @@ class _Run:
             places += (
                 folder.joinpath(*wanted.parts[at + 1 :]) for at, part in enumerate(wanted.parts) if part == folder.name
             )
+        known = self.cutter.places if self.cutter else {}
         for place in places:
-            for path in (place, Path(f"{place}.sql")):
-                with suppress(OSError, RuntimeError):
-                    path = self._as_spelled(path)
-                    if path.is_file() and self._is_inside(path):
-                        return Path(normpath(path)) if realpath(normpath(path)) == realpath(path) else path
+            if place not in known:
+                known[place] = self._file_at(place)
+            if path := known[place]:
+                return path
         where = "is not in" if any(self._is_inside(base / wanted) for base in bases) else "is outside"
         hint = "Only files under the folders given as input are read. Give its folder too, or remove the include."
         raise Refusal(f"the included script {name} {where} the input's folders", hint, span, Code.BAD_INPUT)
+
+    def _file_at(self, place: Path) -> Path | None:
+        for path in (place, Path(f"{place}.sql")):
+            with suppress(OSError, RuntimeError):
+                path = self._as_spelled(path)
+                if path.is_file() and self._is_inside(path):
+                    return Path(normpath(path)) if realpath(normpath(path)) == realpath(path) else path
+        return None
 
     def _is_inside(self, path: Path) -> bool:
         return any(Path(realpath(path)).is_relative_to(folder) for folder in self.folders)

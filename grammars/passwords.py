@@ -20,15 +20,15 @@ def _patterns(*patterns: str) -> list[re.Pattern[str]]:
     return [re.compile(pattern, re.IGNORECASE | re.MULTILINE) for pattern in patterns]
 
 
-# Where text can only be a password, and one that orajobs has no use for. Each is sought only if its word is there.
+# Where text can only be a password, and one that orajobs has no use for. Each is sought only if its key matches.
 _NEVER_USED = {
     "identified": _patterns(
         rf"\b(?:(?:CREATE|ALTER|SET)\s+(?:USER|ROLE)|DATABASE\s+LINK|GRANT|KEYSTORE|ENCRYPT\w*)\b{_NEAR}{_IDENTIFIED}"
     ),
-    "conn": _patterns(rf"(?:^|'|>|--|/\*|\bREM\b)[ \t]*+CONN(?:ECT?)?[ \t]+{_LOGIN}"),
-    **dict.fromkeys(("target", "catalog", "auxiliary"), _patterns(rf"\b{_RMAN}[ \t=]+'*+{_LOGIN}")),
+    r"conn(?:ect?)?[ \t]+\S{1,130}/": _patterns(rf"(?:^|'|>|--|/\*|\bREM\b)[ \t]*+CONN(?:ECT?)?[ \t]+{_LOGIN}"),
+    r"(?:target|catalog|auxiliary)[ \t=]++'*+\S{1,130}/": _patterns(rf"\b{_RMAN}[ \t=]+'*+{_LOGIN}"),
     "userid": _patterns(rf"\buserid[ \t]*=[ \t]*'*+{_LOGIN}"),
-    "/": _patterns(
+    r"sqlplus|sqlldr|(?:exp|imp)(?:dp)?[. \t]|rman[ \t]|copy[ \t]++(?:from|to)": _patterns(
         r"\b(?=[serci])(?:sqlplus|sqlldr|(?:exp|imp)(?:dp)?|rman[ \t]+target|copy[ \t]+(?:from|to))(?:\.exe)?[ \t]+"
         rf"(?:-\w+[ \t]+){{0,5}}(?:userid=)?'*+{_LOGIN}"
     ),
@@ -63,8 +63,8 @@ def quotable(excerpt: str) -> str:
 
 def _masked(text: str, places: dict[str, list[re.Pattern[str]]]) -> str:
     lowered = text.lower()
-    for word, patterns in places.items():
-        if word in lowered:
+    for sign, patterns in places.items():
+        if re.search(sign, lowered):
             for pattern in patterns:
                 text = pattern.sub(lambda match: match[0][: match.start("secret") - match.start()] + MASK, text)
     return text

@@ -28,6 +28,8 @@ class Cutter:
     def __init__(self, progress: Callable[[float], None] = lambda _: None) -> None:
         self.progress = progress
         self.sources: dict[str, Source] = {}
+        self.places: dict[Path, Path | None] = {}
+        """The file that an include finds at each place."""
         self.findings = Findings()
         """Those about whole files."""
         self.pieces: dict[Source, list[Piece]] = {}
