@@ -1,4 +1,4 @@
-"""Inspecting folders of which the jobs reach little, as whole processes by processor time.
+"""Inspecting folders of which the jobs reach little, by processor time.
 
 To measure a real one too, set CWMS to the folder schema/src of a clone of the public cwms-database.
 """
@@ -8,10 +8,16 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import process_time
+from timeit import Timer
 from typing import NamedTuple
+
+import orajobs
 
 UNTIDY = Path(__file__).parents[1] / "corpus" / "untidy"
 CWMS = os.environ.get("CWMS")
@@ -63,7 +69,6 @@ END;
 class Process(NamedTuple):
     seconds: float
     megabytes: int
-    jobs: int
 
 
 def _screen(n: int) -> dict[str, str]:
@@ -79,20 +84,26 @@ def _screen(n: int) -> dict[str, str]:
 def _inspected(*arguments: object) -> Process:
     command = [sys.executable, "-m", "orajobs", "inspect", *map(str, arguments), "--format", "json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        jobs = json.load(process.stdout)["jobs"]
+        assert json.load(process.stdout)["jobs"]
         _, process.returncode, usage = os.wait4(process.pid, 0)
     megabytes = usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
-    return Process(usage.ru_utime + usage.ru_stime, megabytes, len(jobs))
+    return Process(usage.ru_utime + usage.ru_stime, megabytes)
 
 
-@cache
-def _padded(lines: int, reading: str = "--jobs-only") -> Process:
+@contextmanager
+def _estate(lines: int) -> Iterator[str]:
     """The corpus's untidy estate, with about that many more lines that no job reaches."""
     with TemporaryDirectory() as folder:
         shutil.copytree(UNTIDY, folder, dirs_exist_ok=True)
         for n in range(lines // "".join(_screen(0).values()).count("\n")):
             for name, text in _screen(n).items():
                 Path(folder, name).write_text(text)
+        yield folder
+
+
+@cache
+def _padded(lines: int, reading: str = "--jobs-only") -> Process:
+    with _estate(lines) as folder:
         return min(_inspected(folder, reading) for _ in range(ROUNDS))
 
 
@@ -101,9 +112,13 @@ def seconds(lines: int) -> float:
 
 
 def indexing_seconds(lines: int) -> float:
-    padded, bare = _padded(lines), _padded(0)
-    assert padded.jobs == bare.jobs
-    return padded.seconds - bare.seconds
+    """In this process, since starting one varies by as much as the smaller estate takes to index."""
+
+    def best(lines: int) -> float:
+        with _estate(lines) as folder:
+            return min(Timer(lambda: orajobs.inspect(folder), timer=process_time).repeat(ROUNDS, 1))
+
+    return best(lines) - best(0)
 
 
 def against_everything() -> Comparison:

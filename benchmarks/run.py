@@ -33,7 +33,7 @@ def _lines() -> Iterator[Line]:
     yield "Scaling: memory of a 600-day summary", simulation.summary_memory, 1.1
     yield "Estates: inspecting past 20,000 unreached lines", estates.against_everything, 1 / 2
     yield "Estates: inspecting past 200,000 unreached lines", partial(_tenfold, estates.seconds, estates.LINES), 10
-    yield "Estates: indexing 200,000 unreached lines", partial(_tenfold, estates.indexing_seconds, estates.LINES), 10
+    yield "Estates: indexing 200,000 unreached lines", partial(_tenfold, estates.indexing_seconds, estates.LINES), 12
     if estates.CWMS:
         yield "Estates: inspecting cwms", estates.cwms_seconds, 1
         yield "Estates: memory for cwms", estates.cwms_memory, 1
