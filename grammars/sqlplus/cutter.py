@@ -10,6 +10,7 @@ from os.path import realpath
 from pathlib import Path
 
 from orajobs.grammars.findings import Finding, Findings, Refusal
+from orajobs.grammars.lexemes import COMMENT, STRING
 from orajobs.grammars.limits import Limits
 from orajobs.grammars.nodes import Commit, Node, Unparsed
 from orajobs.grammars.source import Source, Span
@@ -17,7 +18,7 @@ from orajobs.grammars.sqlplus.commands import Include, SqlPlus
 from orajobs.grammars.sqlplus.pieces import Piece
 
 _ABOUT_SESSION = re.compile(r"ALTER\s+SESSION\b", re.IGNORECASE)
-_PLACEHOLDER = re.compile(r'"?\$\{[\w.:-]*(?:schema|owner|user)\w*\}"?\.', re.IGNORECASE)
+_PLACEHOLDER = r'"?\$\{[\w.:-]*(?:schema|owner|user)\w*\}"?\.(?=["\w])'
 """An owner, as Flyway and Liquibase write it."""
 _QUERY = re.compile(r"SELECT\b", re.IGNORECASE)
 
@@ -122,7 +123,7 @@ class _Cutting(SqlPlus):
         """An owner that has no value is the script's own, and a tablespace needs none."""
         substitution = self.substitution
         if span.source.text.find("${", span.start, span.end) >= 0:
-            span = span.rewritten(_PLACEHOLDER.sub("", span.written))
+            span = span.rewritten(_without_placeholders(span.written))
         if unknown:
             variable = rf"{re.escape(substitution.prefix)}{{1,2}}(?:{'|'.join(map(re.escape, unknown))})\b"
             text = re.sub(rf'"{variable}\.?"\.|{variable}\.\.', "", span.written, flags=re.IGNORECASE)
@@ -136,3 +137,9 @@ class _Cutting(SqlPlus):
         finally:
             substitution.findings = self.findings
         return span, tuple(found)
+
+
+def _without_placeholders(text: str) -> str:
+    """A string may be a template of the application's own, unless it is a job's name or action."""
+    kept = "(?!)" if re.search(r"\bDBMS_(?:SCHEDULER|JOB)\b", text, re.IGNORECASE) else f"{STRING}|{COMMENT}"
+    return re.sub(rf"(?P<kept>{kept})|{_PLACEHOLDER}", lambda found: found["kept"] or "", text, flags=re.IGNORECASE)

@@ -185,6 +185,7 @@ REACHED = {
                 f"PROCEDURE a IS BEGIN {note(1)} END;"),
         "p.a;", ["1"],
     ),
+    "a template in a row": ("INSERT INTO notes VALUES ('${user}.name');\n", "NULL;", ["${user}.name"]),
     "quoted names": (
         package('"p"', '"#" CONSTANT NUMBER := 4; PROCEDURE "do it";',
                 """PROCEDURE "do it" IS BEGIN INSERT INTO notes VALUES ("#"); END;"""),
