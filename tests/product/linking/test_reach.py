@@ -185,7 +185,9 @@ REACHED = {
                 f"PROCEDURE a IS BEGIN {note(1)} END;"),
         "p.a;", ["1"],
     ),
-    "a template in a row": ("INSERT INTO notes VALUES ('${user}.name');\n", "NULL;", ["${user}.name"]),
+    "a template in a row": (
+        "INSERT INTO notes VALUES ('${user}.name');\n", "UPDATE notes SET note = note;", ["${user}.name"],
+    ),
     "quoted names": (
         package('"p"', '"#" CONSTANT NUMBER := 4; PROCEDURE "do it";',
                 """PROCEDURE "do it" IS BEGIN INSERT INTO notes VALUES ("#"); END;"""),
