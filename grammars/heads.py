@@ -11,6 +11,7 @@ from orajobs.grammars.source import Span
 
 Verb = Literal["CREATE", "ALTER", "DROP", "RENAME", "COMMENT", "CHANGE", "BLOCK", "COMMIT", "ROLLBACK", "OTHER"]
 
+ALTER_SESSION = re.compile(r"ALTER\s+SESSION\b", re.IGNORECASE)
 _LONGEST = 2000
 _PART = rf"(?:{WORD}|{QUOTED})"
 _NAME = rf"(?:(?P<owner>{_PART}) ?\. ?)?(?P<name>{_PART})"

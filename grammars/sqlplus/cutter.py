@@ -10,6 +10,7 @@ from os.path import realpath
 from pathlib import Path
 
 from orajobs.grammars.findings import Finding, Findings, Refusal
+from orajobs.grammars.heads import ALTER_SESSION
 from orajobs.grammars.lexemes import COMMENT, STRING
 from orajobs.grammars.limits import Limits
 from orajobs.grammars.nodes import Commit, Node, Unparsed
@@ -17,7 +18,6 @@ from orajobs.grammars.source import Source, Span
 from orajobs.grammars.sqlplus.commands import Include, SqlPlus
 from orajobs.grammars.sqlplus.pieces import Piece
 
-_ABOUT_SESSION = re.compile(r"ALTER\s+SESSION\b", re.IGNORECASE)
 _PLACEHOLDER = r'"?\$\{[\w.:-]*(?:schema|owner|user)\w*\}"?\.(?=["\w])'
 """An owner, as Flyway and Liquibase write it."""
 _QUERY = re.compile(r"SELECT\b", re.IGNORECASE)
@@ -78,7 +78,7 @@ class _Cutting(SqlPlus):
 
     def _statement(self, piece: Piece) -> Iterable[Node]:
         text, start = piece.span.source.text, piece.span.start
-        if _ABOUT_SESSION.match(text, start) or (self.substitution.columns and _QUERY.match(text, start)):
+        if ALTER_SESSION.match(text, start) or (self.substitution.columns and _QUERY.match(text, start)):
             self._note_variables(piece.span)
             return super()._statement(piece)
         return self._cut(piece.span, piece)

@@ -17,6 +17,7 @@ from orajobs.inspection.sites import unreached_sites, warn_of_unread_files
 from orajobs.inspection.timing import timing_of
 from orajobs.inspection.trial import try_out
 from orajobs.results import InspectedJob, Inspection, MissingObject, Site, Verdict
+from orajobs.runtime.scheduler.results import NOT_CREATED
 from orajobs.runtime.schedules.traps import job_traps
 from orajobs.translation import translation_of
 from orajobs.translator.analysis.spelled import Speller
@@ -25,7 +26,7 @@ from orajobs.translator.postgres.output import TranslatedScript
 from orajobs.translator.postgres.script import Translation
 
 READY = ("clean", "warnings")
-GONE = ("DROPPED", "NOT CREATED")
+GONE = ("DROPPED", NOT_CREATED)
 
 
 class Dossier(NamedTuple):
@@ -67,7 +68,7 @@ def survey(estate: Estate, dblink: str | None = None) -> Survey:
             estate.findings.add(finding)
         found = list(dict.fromkeys([*own, *around]))
         heard = list(filter(estate.is_heard, found))
-        blocking = causes_of(found if job.state == "NOT CREATED" else heard, needs.usage.missing)
+        blocking = causes_of(found if job.state == NOT_CREATED else heard, needs.usage.missing)
         causes[f"{job.owner}.{job.name}"] = {} if job.state == "DROPPED" else blocking
         dossiers.append(Dossier(_inspected(needs, heard, list(blocking), estate), heard, code))
     warn_of_unread_files(estate)

@@ -19,10 +19,10 @@ from orajobs.linking.installation import Installation
 from orajobs.linking.job_script import JobScript
 from orajobs.linking.reach import Reach
 from orajobs.linking.sifting import Sieve
-from orajobs.linking.unmade import NOT_CREATED, Unmade, unmade_jobs
+from orajobs.linking.unmade import Unmade, unmade_jobs
 from orajobs.progress import Progress
 from orajobs.results import PassedOver, Site
-from orajobs.runtime.scheduler.results import JobSummary
+from orajobs.runtime.scheduler.results import NOT_CREATED, JobSummary
 from orajobs.runtime.settings import Settings
 from orajobs.translator.analysis.usage import Tracer, Usage
 from orajobs.translator.linking.index import Index

@@ -123,8 +123,7 @@ class Reach:
     def _take(self, name: Name, tracer: Tracer, may_change: bool) -> None:
         history = self._library.history(("", name))
         if history and history.definition.head.kind not in ("PACKAGE", "TYPE"):
-            found = self._library.get(name)
-            found = self._library.get(found.target) if isinstance(found, Synonym) else found
+            found = self._library.meant(name)
             if found and not (isinstance(found, Unit) and (found.kind == "PACKAGE" or not may_change)):
                 tracer.object(found, ["INSERT", "UPDATE", "DELETE"] * may_change)
 

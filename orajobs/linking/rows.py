@@ -85,10 +85,10 @@ class Rows:
 
     def _seeds_of(self, name: Name) -> list[Entry]:
         if name not in self._seeds:
-            self._seeds[name] = seeds_of(name, self._library, self._scripted)
-            for entry in self._seeds[name]:
+            seeds = self._seeds[name] = seeds_of(name, self._library, self._scripted)
+            for entry in seeds:
                 self._tables_of[entry].append(name)
-            if seeds := self._seeds[name]:
+            if seeds:
                 self.failures[name] += (*rebuilding(name, self._library), *overtaken(name, seeds, self._library))
         return self._seeds[name]
 

@@ -18,11 +18,10 @@ from orajobs.linking.discovery import Discovery, Setback
 from orajobs.results import Site
 from orajobs.runtime.calendar import Calendar, is_calendar
 from orajobs.runtime.scheduler.attributes import JOB_TYPES
-from orajobs.runtime.scheduler.results import JobSummary
+from orajobs.runtime.scheduler.results import NOT_CREATED, JobSummary
 from orajobs.translator.linking.index import STORED_CODE, Entry
 from orajobs.translator.linking.sites import MAKES_JOB, UNKNOWN, JobSite, Sites
 
-NOT_CREATED = "NOT CREATED"
 _LOOP = re.compile(r"\bLOOP\b", re.IGNORECASE)
 
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from orajobs.runtime.calendar import Calendar
 
 Status = Literal["SUCCEEDED", "FAILED", "STOPPED", "RUNNING"]
+NOT_CREATED = "NOT CREATED"
+"""The state of a job that is listed from its call alone."""
 
 
 @dataclass(slots=True)

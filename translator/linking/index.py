@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from orajobs.grammars import nodes
 from orajobs.grammars.findings import Refusal
-from orajobs.grammars.heads import Head, head_of, paths_in, tables_written, without_comments
+from orajobs.grammars.heads import ALTER_SESSION, Head, head_of, paths_in, tables_written, without_comments
 from orajobs.grammars.lexemes import Lexeme, identifier, scan
 from orajobs.grammars.limits import Limits
 from orajobs.grammars.nodes import Node, ObjectName, Script, Unparsed
@@ -29,7 +29,6 @@ JOB_CALL = re.compile(r'\bDBMS_(?:SCHEDULER|I?JOB)"?\s*\.\s*"?(\w+)|\bDBMS_REFRE
 REMOVING_CALL = re.compile(r"DROP_\w+|REMOVE|DISABLE|BROKEN|STOP_JOB|RUN(?:_JOB)?|PURGE_LOG", re.IGNORECASE)
 _QUOTED_DDL = re.compile(r"'[\[{(<!#~]?\s*(?:CREATE|ALTER\s+TABLE|DROP)\s", re.IGNORECASE)
 _COMPUTED_DDL = re.compile(r"'\s*(?:ALTER|CREATE)\s+TABLE\b[^';]*'\s*\|\|\s*[^\s']", re.IGNORECASE)
-_ABOUT_SESSION = re.compile(r"ALTER\s+SESSION\b", re.IGNORECASE)
 _SAVEPOINT = re.compile(r"(?:(?P<back>ROLLBACK\s+(?:WORK\s+)?TO\s+)|(?=SAVE))(?:SAVEPOINT\s+)?(?P<name>\w+)", re.I)
 _ASKS_EXISTENCE = re.compile(r"\b(?:USER|ALL|DBA)_|SQLCODE|EXIST", re.IGNORECASE)
 _INSERTS = re.compile(r"\b(?:INSERT|MERGE)\b", re.IGNORECASE)
@@ -229,8 +228,8 @@ def _quoted_definitions(block: Entry) -> Iterator[Entry]:
 
 def _quoted_settings(span: Span) -> Iterator[dict[str, str]]:
     with suppress(Refusal):
-        for _, text, is_whole in _literals(scan(span)) if _ABOUT_SESSION.search(span.written) else ():
-            if is_whole and _ABOUT_SESSION.match(text.lstrip()):
+        for _, text, is_whole in _literals(scan(span)) if ALTER_SESSION.search(span.written) else ():
+            if is_whole and ALTER_SESSION.match(text.lstrip()):
                 node = read_statement(Span.whole(Source(span.source.file, text, span.line)), Limits())
                 yield dict(node.settings) if isinstance(node, nodes.AlterSession) else {}
 

@@ -88,6 +88,11 @@ class Library(Catalog):
                 self._fetch(key, history)
         return self._objects.get(key)
 
+    def meant(self, name: Name) -> SchemaObject | None:
+        """The object of that name, or the one that a synonym of that name stands for."""
+        found = self.get(name)
+        return self.get(found.target) if isinstance(found, schema.Synonym) else found
+
     def attached(self, table: Name) -> list[schema.Index | Unit]:
         if ("attached", table) not in self._expected:
             self._expected.add(("attached", table))

@@ -27,11 +27,11 @@ class Reader:
         self._limits = limits
         self._findings = findings
         self._specifications = specifications
-        self.parsed: dict[Entry, Node] = {}
+        self._parsed: dict[Entry, Node] = {}
         self._members: dict[Entry, list[Member] | Unreadable] = {}
 
     def node(self, entry: Entry) -> Node:
-        if entry not in self.parsed:
+        if entry not in self._parsed:
             node = entry.node
             if isinstance(node, Unparsed):
                 if node.form == "call":
@@ -39,8 +39,8 @@ class Reader:
                 else:
                     read = self._unreadable(node) or read_statement(node.span, self._limits, self._switches(entry))
                 node = replace(read, comments=(*node.comments, *read.comments))
-            self.parsed[entry] = node
-        return self.parsed[entry]
+            self._parsed[entry] = node
+        return self._parsed[entry]
 
     def members(self, entry: Entry) -> list[Member] | Unreadable:
         """Those of a package's specification or body."""

@@ -18,7 +18,7 @@ from orajobs.translator.linking.library import Library
 from orajobs.translator.linking.scripted import Scripted
 from orajobs.translator.linking.shapes import Shape
 from orajobs.translator.typed.expressions import Typed
-from orajobs.translator.typed.schema import Synonym, Table
+from orajobs.translator.typed.schema import Table
 from orajobs.translator.typed.symbols import Name
 
 
@@ -30,8 +30,7 @@ def seeds_of(name: Name, library: Library, scripted: Scripted) -> list[Entry]:
     definition, _, since, _ = fetched.history
 
     def is_elsewhere(entry: Entry) -> bool:
-        found = library.get(entry.name) if entry.head.name else None
-        found = library.get(found.target) if isinstance(found, Synonym) else found
+        found = library.meant(entry.name) if entry.head.name else None
         return found is not None and found is not table and found.name.name == name.name
 
     seeds, first_file = [definition] if fetched.rows else [], dict[str, str]()
