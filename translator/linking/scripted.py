@@ -21,8 +21,9 @@ MOST_HOPS = 4
 """The calls between a script's statement and the routine that makes the job."""
 _ROUTINES = ("PROCEDURE", "FUNCTION", "PACKAGE BODY")
 _DEFINES = re.compile(
-    r'\bDBMS_(?:SCHEDULER"?\s*\.\s*"?(?:CREATE_|DEFINE_|COPY_JOB|SET_ATTRIBUTE|SET_JOB_|ENABLE)|I?JOB"?\s*\.\s*"?I?SUBMIT)',
-    re.I,
+    r'\bDBMS_SCHEDULER"?\s*\.\s*"?(?:CREATE_|DEFINE_|COPY_JOB|SET_ATTRIBUTE|SET_JOB_|ENABLE|DISABLE|DROP_JOB)'
+    r'|\bDBMS_I?JOB"?\s*\.\s*"?(?:I?SUBMIT|BROKEN|CHANGE|WHAT|NEXT_DATE|INTERVAL|REMOVE)',
+    re.IGNORECASE,
 )
 _INSERTS = re.compile(r'\b(?:INSERT|MERGE)\s+INTO\s+(?:[\w$#"]+\s*\.\s*)?"?([\w$#]+)', re.IGNORECASE)
 _SETS_BIND = re.compile(r":\s*\w+\s*:=|\bINTO\s+:", re.IGNORECASE)

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+import pytest
 from applications import (
     DAILY,
     NOTES,
@@ -85,6 +86,12 @@ def test_what_linking_cannot_be_sure_of_is_said(text, code):
 def test_a_null_that_is_joined_into_dynamic_sql_is_oracles_error(load):
     action = f"EXECUTE IMMEDIATE 'DELETE t WHERE a = ' || n; EXCEPTION WHEN OTHERS THEN n := SQLCODE; {note('n')}"
     assert notes_after_a_run(load(NOTES + T + procedure("p", action) + job("p;"))) == ["-936"]
+
+
+@pytest.mark.parametrize(("call", "state"), [("DISABLE", "DISABLED"), ("DROP_JOB", "DROPPED")])
+def test_a_routine_that_only_stops_a_job_is_run(call, state):
+    text = job() + procedure("p", f"DBMS_SCHEDULER.{call}('J');") + "EXEC p\n"
+    assert inspected(text=text)["J"].state == state
 
 
 def test_a_test_changes_no_live_job_or_table(tmp_path):
