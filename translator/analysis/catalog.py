@@ -9,7 +9,9 @@ from itertools import count
 from sqlglot import exp
 
 from orajobs.grammars.findings import Finding
+from orajobs.translator.places import Places
 from orajobs.translator.typed import schema
+from orajobs.translator.typed.live import LiveRelation, LiveRoutine
 from orajobs.translator.typed.schema import Column, Constraint, Index, SchemaObject, Table, Unit, View
 from orajobs.translator.typed.sql import relation_of
 from orajobs.translator.typed.symbols import Name
@@ -30,6 +32,9 @@ def kind_of(found: SchemaObject) -> str:
 
 
 class Catalog:
+    places: Places | None = None
+    """Set if its objects go to a database that has some of them already."""
+
     def __init__(self) -> None:
         self.version = 0
         self.refused: dict[Key, Finding] = {}
@@ -72,6 +77,14 @@ class Catalog:
 
     def expect(self, code: str) -> None:
         """Is told of code before it is analysed. A catalog that fetches on demand makes ready for what it names."""
+
+    def existing(self, name: Name) -> LiveRelation | None:
+        """The table, view or sequence that the target has for a name."""
+        return None
+
+    def stand_ins(self, path: tuple[str, ...]) -> list[LiveRoutine]:
+        """The target's routines that take the place of one of the input's."""
+        return []
 
     def takes(self, ddl: schema.Ddl) -> bool:
         """Whether DDL is to be carried out. A catalog that fetches on demand has each object in its final shape."""

@@ -70,7 +70,7 @@ class LazyCatalog(Catalog):
         self.reader = LazyParser(limits, findings, self._specifications)
         self.past = EarlierVersions(index, self.reader, self.history)
         self.fetched: dict[Key, Fetched] = {}
-        self._executed = executed
+        self.executed = executed
         self._runs: dict[Entry, Executed] = {}
         self._histories: dict[Key, History | None] = {}
         self._packages: dict[Name, PartialPackage | None] = {}
@@ -89,7 +89,7 @@ class LazyCatalog(Catalog):
 
     def _run(self, block: Entry) -> Executed:
         if block not in self._runs:
-            self._runs[block] = self._executed(self.reader.node(block), block.context.schema)
+            self._runs[block] = self.executed(self.reader.node(block), block.context.schema)
         return self._runs[block]
 
     def _applies(self, entry: Entry) -> bool | None:

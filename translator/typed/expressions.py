@@ -21,6 +21,7 @@ from sqlglot import exp
 
 from orajobs.grammars.findings import Finding
 from orajobs.translator.typed.function import Function
+from orajobs.translator.typed.live import LiveRoutine
 from orajobs.translator.typed.symbols import Name, Parameter, Signature, Variable
 from orajobs.translator.types import Type
 
@@ -131,6 +132,17 @@ class ForeignCall(exp.Expression, exp.Condition):
     """
 
     arg_types = {"this": True, "expressions": False, "stubbed": False}
+
+
+class LiveCall(ForeignCall):
+    """The whole body of a routine for which the target has its own, `routine`.
+
+    `expressions` are the variables for that one's parameters, in its order, and `result` the one for what it returns.
+    """
+
+    arg_types = {**ForeignCall.arg_types, "routine": True, "signature": True, "result": False}
+    routine: LiveRoutine = _argument("routine")
+    signature: Signature = _argument("signature")
 
 
 class SequenceValue(exp.Expression, exp.Condition):

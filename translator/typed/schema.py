@@ -10,6 +10,7 @@ from sqlglot import exp
 from orajobs.grammars.errors import OracleError
 from orajobs.grammars.source import Shared, Span
 from orajobs.grammars.syntax import ddl, nodes
+from orajobs.translator.typed.live import Stored
 from orajobs.translator.typed.statements import Query, Statement
 from orajobs.translator.typed.symbols import Name
 from orajobs.translator.types import Type
@@ -30,6 +31,8 @@ class Column:
     """What ALTER TABLE calls its NOT NULL constraint."""
     invisible: bool = False
     """It is left out of a star, of %ROWTYPE, and of an INSERT that lists no columns."""
+    stored: Stored | None = None
+    """Set if the target already has its table."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

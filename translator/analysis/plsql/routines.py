@@ -11,6 +11,7 @@ from orajobs.translator import build
 from orajobs.translator.analysis.errors import pls, within_plsql
 from orajobs.translator.analysis.expressions import expressions
 from orajobs.translator.analysis.names.datatypes import parameter_type
+from orajobs.translator.analysis.plsql.adapters import adapter_of
 from orajobs.translator.analysis.plsql.pipelined_functions import pipelined
 from orajobs.translator.analysis.scope import Scope
 from orajobs.translator.typed.statements import Assign, Block, Body, Rejected, Return, Routine, Statement
@@ -63,6 +64,8 @@ def routine(node: nodes.Routine, signature: Signature, scope: Scope, block_in: T
         # What its body lacks must not keep the rest of its package from compiling.
         result = build.null(signature.result) if signature.result else None
         return _stand_in(signature, Return(result, span=at["span"]))
+    if adapter := adapter_of(signature, compilation, at["span"]):
+        return adapter
     inner = with_parameters(signature.parameters, node.name, scope)
     inner.routine, inner.jumps = signature, frozenset()
     analyse = partial(_routine_block, node.block, signature, inner, block_in)
@@ -113,7 +116,7 @@ def undefined_routines(declared: Body, scope: Scope, block: nodes.Block) -> Body
     announced = (each for symbol in scope.symbols.values() if isinstance(symbol, list) for each in symbol)
     undefined = [signature for signature in announced if signature not in defined]
     if not undefined or (scope.package and scope.compilation.environment.library):
-        return ()
+        return tuple(filter(None, (adapter_of(signature, scope.compilation) for signature in undefined)))
     if scope.unreadable is None:
         number = 323 if scope.package else 328
         raise pls(number, f"subprogram '{undefined[0].name}' is declared, so its body must be defined")

@@ -7,7 +7,8 @@ from sqlglot import exp
 
 from orajobs.grammars.findings import Finding
 from orajobs.translator.typed import statements as typed
-from orajobs.translator.typed.expressions import ForeignCall, RoutineCall, SequenceValue, Untranslatable
+from orajobs.translator.typed.expressions import ForeignCall, LiveCall, RoutineCall, SequenceValue, Untranslatable
+from orajobs.translator.typed.live import LiveRoutine
 from orajobs.translator.typed.schema import Relation, Truncate
 from orajobs.translator.typed.sql import relation_of
 from orajobs.translator.typed.symbols import Name, Signature
@@ -22,6 +23,7 @@ class DirectUsage:
     calls: dict[Signature, None] = field(default_factory=dict)
     foreign: dict[str, bool] = field(default_factory=dict)
     """The routines that the input lacks, each with whether it is a stub."""
+    stand_ins: dict[LiveRoutine, Signature] = field(default_factory=dict)
     relations: dict[Relation, None] = field(default_factory=dict)
     changes: list[tuple[Name, set[str]]] = field(default_factory=list)
     sequences: dict[Name, None] = field(default_factory=dict)
@@ -66,6 +68,8 @@ def _note(node: exp.Expr, found: DirectUsage) -> None:
     elif isinstance(node, RoutineCall) and node.signature.unit:
         found.calls[node.signature] = None
         found.has_texts |= takes_text(node.signature)
+    elif isinstance(node, LiveCall):
+        found.stand_ins[node.routine] = node.signature
     elif isinstance(node, ForeignCall):
         found.foreign[node.name] = found.foreign.get(node.name, True) and bool(node.args.get("stubbed"))
     elif isinstance(node, SequenceValue):

@@ -20,6 +20,7 @@ from orajobs.translator.analysis.usage.direct_references import DirectUsage, dir
 from orajobs.translator.analysis.usage.text_references import TextTracer, TextUsage
 from orajobs.translator.typed import schema
 from orajobs.translator.typed import statements as typed
+from orajobs.translator.typed.live import LiveRoutine
 from orajobs.translator.typed.schema import Relation, Table, Unit, View
 from orajobs.translator.typed.symbols import Name, Signature, Variable
 
@@ -51,6 +52,8 @@ class Usage:
     literals: set[str] = field(default_factory=set)
     scheduled: dict[str, bool] = field(default_factory=dict)
     """The bare names of the scheduler's objects that it relies on, each with whether it runs it."""
+    stand_ins: dict[LiveRoutine, Signature] = field(default_factory=dict)
+    """The target's own routines that it calls, with those whose places they take."""
 
     @property
     def reads_dictionary(self) -> bool:
@@ -150,6 +153,7 @@ class Tracer:
         usage = self.usage
         usage.literals.update(direct.literals)
         usage.calls.update(dict.fromkeys(direct.foreign))
+        usage.stand_ins.update(direct.stand_ins)
         usage.missing.update((name, "routine") for name, stub in direct.foreign.items() if not (stub or HOLE in name))
         for name in direct.sequences:
             usage.sequences[name] = None

@@ -6,8 +6,10 @@ from collections.abc import Container, Sequence
 from typing import NamedTuple
 from zlib import crc32
 
+from orajobs.grammars.template_holes import HOLE
+from orajobs.translator.places import Places
 from orajobs.translator.postgres.dialect.catalog_names import CATALOG_NAMES
-from orajobs.translator.postgres.dialect.text import folded, identifier
+from orajobs.translator.postgres.dialect.text import Verbatim, folded, identifier
 from orajobs.translator.typed.symbols import Name
 
 LONGEST = 63
@@ -52,16 +54,25 @@ class RoutineName(NamedTuple):
 
 
 class Namespace:
-    def __init__(self, installer: str, hidden: Container[Name] = ()) -> None:
+    def __init__(self, installer: str, hidden: Container[Name] = (), places: Places | None = None) -> None:
         self.installer = installer
         self.hidden = hidden
         """The installer's objects that another owner's of the same name would hide from that owner's code."""
+        self.places = places
+        """With these, each name has its schema, unless it is computed at run time."""
 
     def schema_of(self, name: Name) -> str | None:
+        if self.places and HOLE not in str(name) and (home := self.places.home(name.owner)):
+            return Verbatim(home)
         return None if name.owner == self.installer else _unreserved(name.owner)
 
+    def relation(self, name: Name) -> RoutineName:
+        if self.places and (found := self.places.relation(name)):
+            return RoutineName(Verbatim(found.schema), Verbatim(found.name))
+        return RoutineName("public" if name in self.hidden else self.schema_of(name), name.name)
+
     def of(self, name: Name) -> str:
-        return str(RoutineName("public" if name in self.hidden else self.schema_of(name), name.name))
+        return str(self.relation(name))
 
     def routine(self, name: Name) -> RoutineName:
         """A standalone one. If PostgreSQL has a function of its name, only its schema tells the two apart."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import count
 
 from orajobs.grammars.findings import Finding
@@ -39,13 +39,17 @@ SYSTEM_COLUMNS = ("cmax", "cmin", "ctid", "tableoid", "xmax", "xmin")
 _RESERVED = frozenset(_KEYWORDS.split())
 
 
-@cache
+class Verbatim(str):
+    """A name from PostgreSQL's own catalog, which is not folded."""
+
+
+@lru_cache(maxsize=None, typed=True)
 def folded(name: str) -> str:
     """PostgreSQL's spelling of a name in Oracle's dictionary: capitals become lower case, and mixed case stays."""
-    return name.lower() if name == name.upper() else name
+    return name.lower() if name == name.upper() and not isinstance(name, Verbatim) else name
 
 
-@cache
+@lru_cache(maxsize=None, typed=True)
 def identifier(name: str) -> str:
     name = folded(name)
     if name in SYSTEM_COLUMNS:

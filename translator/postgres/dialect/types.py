@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from orajobs.grammars.findings import Refusal
 from orajobs.translator import types
 from orajobs.translator.functions.printing.calls import POSTGRES_TYPES
-from orajobs.translator.postgres.dialect.names import Namespace, checksum
+from orajobs.translator.postgres.dialect.names import Namespace, RoutineName, checksum
 from orajobs.translator.postgres.dialect.text import bracketed, dollar_quoted, folded, identifier, literal
 from orajobs.translator.typed.symbols import Name
 from orajobs.translator.types import Kind, Type
@@ -139,7 +139,8 @@ class Types:
     def _declared(self, name: str, fields: list[str]) -> str:
         """Types of the same name may differ from unit to unit, so the name ends in a checksum of the fields."""
         stem = re.sub(r"\W+", "_", folded(name.rpartition(".")[2]))[:20]
-        declared = identifier(f"{stem}_{checksum(str(fields))[:6]}")
+        home = self.names.schema_of(Name(self.names.installer, stem))
+        declared = str(RoutineName(home, f"{stem}_{checksum(str(fields))[:6]}"))
         self.require(f"CALL orajobs.create_type({literal(declared)}, {dollar_quoted(bracketed(fields))});")
         return declared
 

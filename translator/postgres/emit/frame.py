@@ -33,6 +33,8 @@ class Frame:
         self.declared = {each.variable for each in self.statements if isinstance(each, st.Declare)}
         self.loose: set[Variable] = set()
         """The variables that are declared as `record`."""
+        self.rows: dict[Variable, schema.Relation] = {}
+        """A trigger's NEW and OLD, with their table."""
         self.subprograms: list[st.Routine] = []
         """The nested subprograms that were met, which are defined before this routine."""
         self.is_refused = False

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from sqlglot import exp
 
 from orajobs.grammars.findings import Findings
 from orajobs.translator.postgres.dialect.names import RoutineName
-from orajobs.translator.postgres.dialect.text import Lines, bracketed, dollar_quoted, identifier, literal, short_code
+from orajobs.translator.postgres.dialect.text import Lines, atom, bracketed, dollar_quoted, identifier, literal, short_code
 from orajobs.translator.postgres.dialect.types import Types
 from orajobs.translator.postgres.emit.frame import Frame
 from orajobs.translator.postgres.emit.output import PostgresStatement, Section
@@ -19,7 +20,9 @@ from orajobs.translator.postgres.target.database import TargetDatabase
 from orajobs.translator.postgres.tree.nodes import Counted
 from orajobs.translator.typed import statements as st
 from orajobs.translator.typed.schema import Relation, Table
+from orajobs.translator.typed.sql import relation_of
 from orajobs.translator.typed.symbols import Name
+from orajobs.translator.types import Kind
 
 Printers = Mapping[type, Callable[[Any, "Scope"], Any]]
 """By the class of node. Each gives the text of an expression, or the lines of a statement."""
@@ -99,6 +102,8 @@ class Scope(NamedTuple):
     in_sql: bool = False
     bare_table: str | None = None
     """The alias whose columns need no qualifier."""
+    tables: Mapping[str, Relation | None] = MappingProxyType({})
+    """For a target that has tables: what each alias within reach stands for."""
     outputs: frozenset[str] = frozenset()
     binds: dict[str, int] | None = None
     """When SQL is printed for EXECUTE: the number of each value that USING will pass."""
@@ -117,7 +122,19 @@ class Scope(NamedTuple):
     def table_name(self, relation: Relation) -> str:
         """The session's copy of a temporary table comes first on the search path."""
         is_temporary = isinstance(relation, Table) and relation.temporary
-        return identifier(relation.name.name) if is_temporary else self.name_of(relation.name)
+        name = self.target.names.relation(relation.name)
+        return identifier(name.name) if is_temporary else str(name)
+
+    def reading(self, sources: Iterable[exp.Expr]) -> Scope:
+        if not self.target.names.places:
+            return self
+        return self._replace(tables={**self.tables, **{each.alias: relation_of(each) for each in sources}})
+
+    def in_order(self, text: str, value: exp.Expr) -> str:
+        """A value that is sorted, or compared for its order. Oracle's text sorts by code point."""
+        places, of = self.target.names.places, value.meta_get("oracle_type")
+        is_text = places and places.live.sorts_by_language and of and of.kind is Kind.TEXT
+        return f'({atom(text)} COLLATE "C")' if is_text else text
 
     @property
     def in_block(self) -> bool:

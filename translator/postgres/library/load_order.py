@@ -25,6 +25,7 @@ LOAD_ORDER: tuple[str | Callable[[], Iterator[str]], ...] = (
     *_in("plsql", "errors transactions session_state cursor_errors cursors rows collections"),
     *_in("packages", "dbms_output_and_random dbms_session_and_lock utilities dbms_lob"),
     *_in("plsql", "updating in_lists statements subtypes"),
+    *_in("values", "columns"),
     *_in("ddl", "constraints tables views"),
     generated.predefined_objects,
     *_in("scheduler", "translations roles tables privileges names predefined expressions log_and_events timing"),

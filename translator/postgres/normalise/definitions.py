@@ -7,6 +7,7 @@ from typing import NamedTuple
 from orajobs.grammars.errors import OracleError
 from orajobs.grammars.findings import Refusal
 from orajobs.translator.analysis.analyzer import Analyzer
+from orajobs.translator.analysis.plsql.adapters import is_adapter
 from orajobs.translator.postgres.dialect.names import RoutineName
 from orajobs.translator.postgres.target.database import TargetDatabase
 from orajobs.translator.postgres.tree.root import Root
@@ -49,6 +50,8 @@ class Definitions:
         earlier = (each.signature for each in namesakes if each.signature.overload < signature.overload)
         if any(self._confusable(signature, other) for other in earlier):
             name = name.derived(str(signature.overload + 1))
+        if routine and is_adapter(routine):
+            name = name.derived("adapter")
         return Definition(name, routine, self.root(definition, unit))
 
     def unit(self, name: Name) -> st.Routine | st.Package | None:

@@ -118,6 +118,8 @@ class EffectFinder:
     def _of_node(self, node: exp.Expr) -> Effects:
         if isinstance(node, ex.RoutineCall):
             return NOTHING if isinstance(node, HoistedCall) else self.of_call(node)
+        if isinstance(node, ex.LiveCall):
+            return FOREIGN.without("assumes").either(doing("ends transaction") if node.routine.commits else NOTHING)
         if isinstance(node, ex.ForeignCall):
             return NOTHING if node.args.get("stubbed") else FOREIGN
         if isinstance(node, ex.Read) and node.variable.package:

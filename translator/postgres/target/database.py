@@ -70,7 +70,8 @@ class TargetDatabase:
     @classmethod
     def of(cls, seen: Environment, texts: list[str], installer: str) -> TargetDatabase:
         assert isinstance(seen.catalog, LoggedCatalog) and seen.future
-        names = Namespace(installer, _hidden(seen.future, installer))
+        places = seen.library.places if seen.library else None
+        names = Namespace(installer, () if places else _hidden(seen.future, installer), places)
         dropped = {name.upper() for text in texts for name in _DROPPED.findall(text)}
         return cls(names, seen.catalog, seen.future, seen.library, RowKeys(texts), dropped)
 
@@ -106,9 +107,14 @@ class TargetDatabase:
     def is_sure(self, name: Name) -> bool:
         return name not in self.doubtful and self.catalog.get(name) is not None
 
+    def is_theirs(self, name: Name) -> bool:
+        """Whether it is a table, view or sequence that someone else has made on the target."""
+        found = self.library.existing(name) if self.library else None
+        return found is not None and not found.is_deployed
+
     def is_parent(self, table: Name) -> bool:
         catalogs = *self.catalogs, (self.original or self).catalog
-        return any(child.name != table for catalog in catalogs for child in catalog.children(table))
+        return self.is_theirs(table) or any(child.name != table for catalog in catalogs for child in catalog.children(table))
 
     def row_key(self, rowid: exp.Expr) -> list[schema.Column]:
         """A statement that only sorts ROWIDs takes addresses, whose order is nearest to Oracle's."""
@@ -118,13 +124,16 @@ class TargetDatabase:
         return Types(self.names, require, self._has_row_type, self.sparse)
 
     def _has_row_type(self, record: Type) -> bool:
-        """Code that used a table's own type would keep it from being dropped, and a built-in type hides it."""
+        """Code that used a table's own type would keep it from being dropped, and a built-in type hides it.
+
+        On a target that others look after, a table's columns need not stay those of the input.
+        """
         table = Name(*record.anchor)
         lends = (
             self.is_sure(table) and table.name.upper() not in self.dropped and folded(table.name) not in CATALOG_NAMES
         )
         # The first answer stands, since later code must agree with what was written then.
-        return self._row_types.setdefault(record, lends)
+        return self._row_types.setdefault(record, lends and not self.names.places)
 
 
 def _hidden(catalog: Catalog, installer: str) -> set[Name]:

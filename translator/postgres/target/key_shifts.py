@@ -28,6 +28,8 @@ def note_shifts(change: exp.Expr, target: TargetDatabase) -> Lines:
     keys = list(_unique_keys(table, target)) if varying else []
     shifted = {name for columns, _ in keys for name in columns & varying}
     fixed = set(_fixed_columns(change))
+    if target.is_theirs(table.name):
+        return []
     if shifted and not any(is_plain and columns <= fixed for columns, is_plain in keys):
         target.shifted.setdefault(table.name, set()).update(shifted)
         return deferring(table.name, target) if target.catalog.get(table.name) else []

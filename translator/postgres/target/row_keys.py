@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from orajobs.translator.analysis.catalog import Catalog
+from orajobs.translator.postgres.dialect.storage import is_native
+from orajobs.translator.typed.live import WHOLE_NUMBERS
 from orajobs.translator.typed.schema import Column, Relation, Table
 from orajobs.translator.typed.symbols import Name
 from orajobs.translator.types import Kind
@@ -46,7 +48,7 @@ class RowKeys:
         # A change of anything but a table, such as a view or a name that is computed, may reach any table.
         tables = {each.name.name for each in catalog.objects() if isinstance(each, Table)}
         changed = {column for target, column in self._changes if target == table.name.name or target not in tables}
-        usable = {each.name for each in table.columns if each.type.kind in _KINDS and not each.computed} - changed
+        usable = {each.name for each in table.columns if _can_be_key(each)} - changed
         required = {each.name for each in table.columns if each.not_null}
         keys = (
             key.columns
@@ -78,6 +80,12 @@ class RowKeys:
                 if table.upper() != "SET":
                     changes |= {(table.upper(), name.upper()) for name in re.findall(r"[\w$#]+", names)}
         return changes
+
+
+def _can_be_key(column: Column) -> bool:
+    real = column.stored and column.stored.column
+    is_plain = not column.stored or (real and (real.type.base in WHOLE_NUMBERS or is_native(column.type, real.type)))
+    return bool(is_plain) and column.type.kind in _KINDS and not column.computed
 
 
 def _changed_by_trigger(text: str) -> list[str]:

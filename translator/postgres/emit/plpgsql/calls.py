@@ -13,6 +13,7 @@ from orajobs.translator.postgres.dialect.text import Lines, bracketed, identifie
 from orajobs.translator.postgres.emit.plpgsql.containers import assign, change_collection, passed, place, store
 from orajobs.translator.postgres.emit.plpgsql.guards import exit_on_failure, guarded, settled
 from orajobs.translator.postgres.emit.plpgsql.job_arguments import job_argument
+from orajobs.translator.postgres.emit.plpgsql.live_calls import live_call
 from orajobs.translator.postgres.emit.plpgsql.routines import declare_ahead
 from orajobs.translator.postgres.emit.scope import Printers, Scope
 from orajobs.translator.postgres.emit.sql.expressions import cast, error_field, local_name
@@ -203,6 +204,8 @@ def _call(node: st.Call, scope: Scope) -> Lines:
     call = node.call
     if isinstance(call, ex.Method):
         return change_collection(call, scope)
+    if isinstance(call, ex.LiveCall):
+        return live_call(call, scope)
     if not isinstance(call, ex.RoutineCall):
         return ["NULL;  -- stubbed" if call.args.get("stubbed") else f"CALL {scope.show(call)};"]
     if not call.signature.built_in:

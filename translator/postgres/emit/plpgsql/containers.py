@@ -11,6 +11,7 @@ from orajobs.translator.postgres.dialect.types import element_of, is_row, is_sha
 from orajobs.translator.postgres.emit.scope import Printers, Scope
 from orajobs.translator.postgres.emit.sql import expressions
 from orajobs.translator.postgres.emit.sql.expressions import cast, entries_of, stored_value
+from orajobs.translator.postgres.emit.sql.live_columns import as_stored, row_column, row_field
 from orajobs.translator.typed import expressions as ex
 from orajobs.translator.types import Kind, Type
 
@@ -147,10 +148,12 @@ def change_collection(node: ex.Method, scope: Scope) -> Lines:
 
 
 def place(target: exp.Expr, scope: Scope) -> str | None:
-    """The target as PL/pgSQL names it, unless it lives in the session or in an entry."""
+    """The target as PL/pgSQL names it, unless it lives in the session, in an entry or in a column of another type."""
     match target:
         case ex.Read(variable=variable):
             return None if variable.package or variable.host else expressions.local_name(variable, scope)
+        case ex.Field() if row_column(target, scope):
+            return None
         case ex.Field() | ex.ForeignField():
             field = target.args.get("field") or ex.type_of(target.this).fields[target.args["position"]][0]
             record = place(target.this, scope)
@@ -172,6 +175,8 @@ def assign(target: exp.Expr, value: exp.Expr, scope: Scope) -> Lines:
         if _is_unsized(target, scope):
             text = f"{atom(text)}::{scope.types.sized(oracle)}"
         return [f"{name} := {text};"]
+    if column := row_column(target, scope):
+        return [f"{row_field(target, scope)} := {as_stored(_part(value, oracle, scope), value, column, scope)};"]
     return store(target, _part(value, oracle, scope), scope)
 
 
@@ -195,6 +200,8 @@ def _is_unsized(target: exp.Expr, scope: Scope) -> bool:
 def store(target: exp.Expr, value: str, scope: Scope) -> Lines:
     if name := place(target, scope):
         return [f"{name} := {value};"]
+    if column := row_column(target, scope):
+        return [f"{row_field(target, scope)} := {as_stored(value, None, column, scope)};"]
     if isinstance(target, ex.Read):
         if target.variable.package:
             return [f"CALL {expressions.accessor(target.variable, scope)}(becomes => {value});"]

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
-from orajobs.translator.postgres.dialect.text import identifier, identifiers, literal
+from orajobs.translator.postgres.dialect.text import identifier, literal
 from orajobs.translator.postgres.emit.output import PostgresStatement
 from orajobs.translator.postgres.emit.plpgsql.routines import create, printed, source
 from orajobs.translator.postgres.emit.scope import Emitter
+from orajobs.translator.postgres.emit.sql.live_columns import column_name
 from orajobs.translator.postgres.lower.code_unit import CodeUnit
 from orajobs.translator.typed import expressions as ex
 from orajobs.translator.typed import statements as st
+from orajobs.translator.typed.schema import Relation
 from orajobs.translator.typed.walk import nodes_of, statements_in
 
 # A write through a LOB locator fires no trigger.
@@ -20,20 +22,23 @@ def trigger_statements(
 ) -> Iterator[PostgresStatement]:
     span, names, scope = trigger.span, emitter.target.names, emitter.scope(code)
     emitter.require_schema(names.schema_of(trigger.name))
+    found = emitter.target.catalog.get(trigger.table)
+    relation = found if isinstance(found, Relation) else None
     for variable, name in ((trigger.old, "OLD"), (trigger.new, "NEW")):
         if variable:
             scope.frame.adopt(variable, name)
             scope.frame.loose.add(variable)
+            scope.frame.rows |= {variable: relation} if relation else {}
     row = "NULL" if not (trigger.before and trigger.new) else "NEW"
     if row == "NEW" and "DELETE" in trigger.events:
         row = "CASE TG_OP WHEN 'DELETE' THEN OLD ELSE NEW END" if trigger.events[1:] else "OLD"
     function, table = names.trigger_function(trigger.name), names.of(trigger.table)
     lines = printed(emitter.forms[code].lowered, scope._replace(trigger_row=row), closing=[f"RETURN {row};"])
     yield PostgresStatement(create(function, [], "trigger", source(lines, scope)), span)
-    may_fail = emitter.target.catalog.get(trigger.table) is None
+    may_fail = found is None
     if (watched := _watched_columns(trigger)) is not None:
         yield PostgresStatement(f"CALL orajobs.watch_columns({literal(table)}{watched});", span, may_fail)
-    columns = f" OF {identifiers(trigger.columns)}" if trigger.columns else ""
+    columns = f" OF {', '.join(column_name(relation, each) for each in trigger.columns)}" if trigger.columns else ""
     events = " OR ".join(event + columns if event == "UPDATE" else event for event in trigger.events)
     when = _UNLESS_LOB_WRITE if has_lobs and "UPDATE" in trigger.events else " "
     yield PostgresStatement(

@@ -5,6 +5,7 @@ from sqlglot import exp
 from orajobs.grammars.findings import Refusal
 from orajobs.translator.postgres.dialect.text import atom
 from orajobs.translator.postgres.emit.scope import Printers, Scope
+from orajobs.translator.postgres.emit.sql.live_columns import as_oracles, bare, column_of, keeps_order
 from orajobs.translator.postgres.emit.sql.queries import item_text, order_by
 from orajobs.translator.typed import expressions as ex
 from orajobs.translator.typed.sql import Aggregate, is_sorted_apart
@@ -35,6 +36,17 @@ def _aggregate(node: Aggregate, scope: Scope, over: str = "") -> str:
     arguments = [
         item_text(each, scope) if isinstance(each, exp.Null) else scope.show(each) for each in node.expressions
     ]
+    if name in ("min", "max", "grouping") and (stored := [column_of(each, scope) for each in node.expressions]):
+        # A key is grouped in its own type, in which an index also gives the least and the greatest.
+        if name == "grouping":
+            pairs = zip(node.expressions, stored, arguments, strict=True)
+            arguments = [bare(each, scope) if column else text for each, column, text in pairs]
+        elif keeps_order(stored[0]):
+            return as_oracles(f"({name}({bare(node.expressions[0], scope)}){over})", stored[0], scope)
+        else:
+            arguments = [scope.in_order(arguments[0], node.expressions[0])]
+    elif name == "listagg" and node.args.get("distinct"):
+        arguments[0] = scope.in_order(arguments[0], node.expressions[0])
     distinct = "DISTINCT " if node.args.get("distinct") else ""
     order = f" {order_by(node.args['order'], scope)}" if node.args.get("order") and not over else ""
     if node.args.get("ignore_nulls"):

@@ -9,6 +9,7 @@ from orajobs.translator.postgres.dialect.lengths import has_length, is_short_eno
 from orajobs.translator.postgres.dialect.text import INDENT, atom, bracketed, clauses, identifier, identifiers, literal
 from orajobs.translator.postgres.emit.scope import Scope
 from orajobs.translator.postgres.emit.sql import queries
+from orajobs.translator.postgres.emit.sql.live_columns import as_stored, column_name, left_out, stored_column
 from orajobs.translator.postgres.emit.sql.queries import listed, query_clauses, source_text
 from orajobs.translator.postgres.emit.sql.rowids import following
 from orajobs.translator.postgres.target.key_shifts import note_shifts
@@ -31,6 +32,7 @@ def _change_text(change: st.Change, scope: Scope, into: str) -> str:
         rowid.meta["relation"] = relation_of(table)
     scope.emitter.require(*note_shifts(tree, scope.target))
     scope = scope._replace(in_sql=True, bare_table=None if isinstance(tree, exp.Merge) else queries.own_name(table))
+    scope = scope.reading([table, *filter(None, [tree.args.get("using")])])
     match tree:
         case exp.Insert():
             parts = _insert(target, tree.this.expressions, tree.expression, table, scope)
@@ -50,36 +52,43 @@ def _change_text(change: st.Change, scope: Scope, into: str) -> str:
 
 
 def _settings(update: exp.Expr, table: exp.Expr, scope: Scope) -> str:
-    pairs, relation = ((each.this.name, each.expression) for each in update.expressions), relation_of(table)
-    settings = [f"{identifier(name)} = {_checked(scope.show(value), value, name, relation)}" for name, value in pairs]
+    settings, relation = [], relation_of(table)
+    for name, value in ((each.this.name, each.expression) for each in update.expressions):
+        text = as_stored(_checked(scope.show(value), value, name, relation), value, stored_column(relation, name), scope)
+        settings.append(f"{column_name(relation, name)} = {text}")
     return listed("SET", settings)
 
 
 def _insert(target: str, columns: Sequence[exp.Expr], rows: exp.Expr, table: exp.Expr, scope: Scope) -> list[str]:
-    names = [each.name for each in columns]
-    head = (f"INSERT INTO {target}" if target else "INSERT") + (f" ({identifiers(names)})" if names else "")
-    relation = relation_of(table)
+    names, relation = [each.name for each in columns], relation_of(table)
+    supplied = dict(left_out(relation, names))
+    heading = f" ({', '.join(column_name(relation, name) for name in (*names, *supplied))})" if names else ""
+    head = (f"INSERT INTO {target}" if target else "INSERT") + heading
     defaults = {each.name: each.default for each in (relation.columns if relation else ()) if each.default_on_null}
 
     def as_kept(text: str, value: exp.Expr | None, name: str) -> str:
         text = _checked(text, value, name, relation)
-        return f"coalesce({text}, {scope.show(default)})" if (default := defaults.get(name)) else text
+        if default := defaults.get(name):
+            text, value = f"coalesce({text}, {scope.show(default)})", None
+        return as_stored(text, value, stored_column(relation, name), scope)
 
     def shown(items: Sequence[exp.Expr], scope: Scope) -> list[str]:
         values = zip((item.unalias() for item in items), names or repeat(""), strict=False)
-        return [as_kept(scope.show(value), value, name) for value, name in values]
+        return [*(as_kept(scope.show(value), value, name) for value, name in values), *more]
 
+    more = [as_kept(scope.show(default), default, name) for name, default in supplied.items()]
     if isinstance(rows, exp.Values | exp.Tuple):
         tuples = rows.expressions if isinstance(rows, exp.Values) else [rows]
         return [head, "VALUES " + ",\n".join(bracketed(shown(row.expressions, scope)) for row in tuples)]
     items = list(zip(_items_of(rows, len(names)), names, strict=True))
-    if not any(name in defaults or _needs_check(item, name, relation) for item, name in items):
+    is_converted = more or any(as_stored("x", item, stored_column(relation, name), scope) != "x" for item, name in items)
+    if not is_converted and not any(name in defaults or _needs_check(item, name, relation) for item, name in items):
         return [head, *query_clauses(rows, scope)]
     if all(item for item, _ in items) and not any(map(rows.args.get, ("distinct", "order", "limit", "offset"))):
         return [head, *query_clauses(rows, scope, show_items=shown)]
     values = [as_kept(f"given.{identifier(name)}", item, name) for item, name in items]
     given = f"{queries.subquery(rows, scope)} AS given({identifiers(names)})"
-    return [head, listed("SELECT", values), f"FROM {given}"]
+    return [head, listed("SELECT", [*values, *more]), f"FROM {given}"]
 
 
 def _when(when: exp.Expr, table: exp.Expr, scope: Scope) -> str:

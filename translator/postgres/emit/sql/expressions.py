@@ -8,6 +8,7 @@ from orajobs.translator.postgres.dialect.names import RoutineName
 from orajobs.translator.postgres.dialect.text import atom, folded, identifier, literal
 from orajobs.translator.postgres.dialect.types import is_padded
 from orajobs.translator.postgres.emit.scope import Printers, Scope
+from orajobs.translator.postgres.emit.sql.live_columns import as_oracles, bare, column_of, filter_test, row_column, row_field
 from orajobs.translator.postgres.emit.sql.rowids import row_test
 from orajobs.translator.postgres.emit.sql.sequences import sequence_value
 from orajobs.translator.typed import expressions as ex
@@ -67,7 +68,8 @@ def _name_read(node: ex.Read, scope: Scope) -> str:
 
 
 def _builtin(node: ex.Builtin, scope: Scope) -> str:
-    text = postgres_text(node, scope.show)
+    compares = node.function.name in ("GREATEST", "LEAST")
+    text = postgres_text(node, (lambda each: scope.in_order(scope.show(each), each)) if compares else scope.show)
     # Oracle reads the clock once for a statement, which also lets PostgreSQL use an index.
     return f"(SELECT {text})" if scope.in_sql and node.function.reads_clock else text
 
@@ -87,31 +89,35 @@ def _not(node: exp.Not, scope: Scope) -> str:
 
 
 def _comparison(node: exp.Binary, scope: Scope) -> str:
-    if by_rowid := row_test(node, _COMPARISONS[type(node)], scope):
-        return by_rowid
-    return f"{operand(node.this, scope)} {_COMPARISONS[type(node)]} {operand(node.expression, scope)}"
+    operator = _COMPARISONS[type(node)]
+    if own_form := row_test(node, operator, scope) or filter_test(node, operator, scope):
+        return own_form
+    left = operand(node.this, scope)
+    left = left if operator in ("=", "<>") else scope.in_order(left, node.this)
+    return f"{left} {operator} {operand(node.expression, scope)}"
 
 
 def _is(node: exp.Is, scope: Scope, is_null: bool = True) -> str:
     if ex.type_of(node.this).is_object:
         # PostgreSQL's own test of a row asks about its fields.
         return f"num_nulls({scope.show(node.this)}) = {int(is_null)}"
-    return f"{operand(node.this, scope)} IS {'NULL' if is_null else 'NOT NULL'}"
+    tested = bare(node.this, scope) if column_of(node.this, scope) else operand(node.this, scope)
+    return f"{tested} IS {'NULL' if is_null else 'NOT NULL'}"
 
 
 def _in(node: exp.In, scope: Scope, word: str = "IN") -> str:
-    if by_rowid := row_test(node, word, scope):
-        return by_rowid
+    if own_form := row_test(node, word, scope) or filter_test(node, word, scope):
+        return own_form
     query = node.args.get("query")
     among = scope.show(query) if query else f"({', '.join(map(scope.show, node.expressions))})"
     return f"{operand(node.this, scope)} {word} {among}"
 
 
 def _between(node: exp.Between, scope: Scope) -> str:
-    if by_rowid := row_test(node, "BETWEEN", scope):
-        return by_rowid
+    if own_form := row_test(node, "BETWEEN", scope) or filter_test(node, "BETWEEN", scope):
+        return own_form
     low, high = (operand(node.args[end], scope) for end in ("low", "high"))
-    return f"{operand(node.this, scope)} BETWEEN {low} AND {high}"
+    return f"{scope.in_order(operand(node.this, scope), node.this)} BETWEEN {low} AND {high}"
 
 
 def _like(node: exp.Like, scope: Scope, escape: str | None = None) -> str:
@@ -179,6 +185,8 @@ def member(record: exp.Expr, field: str, scope: Scope) -> str:
 
 def _field(node: ex.Field, scope: Scope) -> str:
     name, oracle = ex.type_of(node.this).fields[node.position]
+    if column := row_column(node, scope):
+        return stored_value(_bound(as_oracles(row_field(node, scope), column, scope), scope), oracle)
     text = member(node.this, name, scope)
     return f"coalesce({text}, '{{}}')" if oracle.index else stored_value(text, oracle)
 

@@ -10,6 +10,7 @@ from orajobs.translator.job_views import zoned_name
 from orajobs.translator.postgres.dialect.text import INDENT, WIDTH, atom, clauses, identifier, identifiers, indented
 from orajobs.translator.postgres.emit.scope import Printers, Scope
 from orajobs.translator.postgres.emit.sql.expressions import cast, entries_of, stored_value
+from orajobs.translator.postgres.emit.sql.live_columns import as_oracles, bare, column_of, keeps_order
 from orajobs.translator.postgres.tree import walk
 from orajobs.translator.rewrites.for_update import sources_of
 from orajobs.translator.rewrites.zoned_keys import by_instants, is_zoned
@@ -98,7 +99,7 @@ def query_clauses(node: exp.Expr, scope: Scope, into: str = "", show_items: Show
         source = node.args.get("from_")
         outputs = frozenset(item.alias for item in node.expressions if isinstance(item, exp.Alias))
         bare_table = None if node.args.get("joins") or not source else own_name(source.this)
-        scope = scope._replace(bare_table=bare_table, outputs=outputs)
+        scope = scope._replace(bare_table=bare_table, outputs=outputs).reading(sources_of(node) if source else ())
         return [*parts, *_select(node, scope, into, show_items), *_ending(node, scope)]
     if isinstance(node, exp.Subquery):
         parts.append(subquery(node.this, scope))
@@ -149,6 +150,8 @@ def filter_clause(word: str, clause: exp.Expr | None, scope: Scope, more: Sequen
 def _grouping(key: exp.Expr, scope: Scope) -> str:
     if type(key) in _GROUPINGS:
         return f"{_GROUPINGS[type(key)]} ({', '.join(_grouping(each, scope) for each in key.expressions)})"
+    if isinstance(key, exp.Column) and column_of(key, scope):
+        return bare(key, scope)
     # PostgreSQL would take a constant for a position.
     return cast(scope.show(key), ex.type_of(key), scope) if isinstance(key, exp.Literal | exp.Null) else scope.show(key)
 
@@ -165,14 +168,30 @@ def order_by(order: exp.Expr, scope: Scope) -> str:
         descending, nulls_first = bool(key.args.get("desc")), bool(key.args.get("nulls_first"))
         nulls = "" if descending == nulls_first else " NULLS FIRST" if nulls_first else " NULLS LAST"
         is_item = isinstance(key.this, exp.Column) and not key.this.table
-        text = identifier(key.this.name) if is_item else scope.show(key.this)
+        text = identifier(key.this.name) if is_item else _sort_key(key.this, order, scope)
         keys.append(f"{text} DESC{nulls}" if descending else f"{text}{nulls}")
     return "ORDER BY " + ", ".join(keys)
+
+
+def _sort_key(key: exp.Expr, order: exp.Expr, scope: Scope) -> str:
+    is_free = order.parent is not None and not order.parent.args.get("distinct")
+    if isinstance(key, exp.Column) and is_free and keeps_order(column_of(key, scope)):
+        # With its table, or it would mean the item of its name, which no index serves.
+        return bare(key, scope._replace(bare_table=None))
+    return scope.show(key) if isinstance(key, exp.Literal) else scope.in_order(scope.show(key), key)
+
+
+def _is_sorted(query: exp.Expr | None) -> bool:
+    """Whether a key may name one of its items."""
+    while isinstance(query, exp.Select | exp.SetOperation | exp.Subquery) and not query.args.get("order"):
+        query = query.parent if query.arg_key in ("this", "expression") else None
+    return isinstance(query, exp.Query)
 
 
 def item_text(item: exp.Expr, scope: Scope) -> str:
     value = item.unalias()
     text = cast("NULL", ex.type_of(value), scope) if isinstance(value, exp.Null) else scope.show(value)
+    text = scope.in_order(text, value) if scope.target.names.places and _is_sorted(item.parent) else text
     if item.is_star or not isinstance(item, exp.Alias | exp.Column):
         return text
     name = identifier(item.alias_or_name)
@@ -200,7 +219,8 @@ def source_text(source: exp.Expr, scope: Scope) -> str:
             else:
                 own = relation.name.name if relation else source.name
                 name = scope.table_name(relation) if relation else identifier(own)
-            return name if source.alias == own else f"{name} AS {_alias(source)}"
+            is_respelt = scope.target.names.places and name.rpartition(".")[2] != identifier(own)
+            return name if source.alias == own and not is_respelt else f"{name} AS {_alias(source)}"
         case exp.Lateral():
             return f"LATERAL {source_text(source.this, scope)}"
         case Series():
@@ -215,11 +235,8 @@ def source_text(source: exp.Expr, scope: Scope) -> str:
 
 
 def _column(node: exp.Column, scope: Scope) -> str:
-    table = node.table
-    name = "*" if node.is_star else identifier(node.name)
-    if table and (table != scope.bare_table or node.name in scope.outputs or name in scope.frame.visible):
-        name = f"{identifier(table)}.{name}"
-    return stored_value(name, node.meta_get("oracle_type") or UNKNOWN)
+    text = as_oracles(bare(node, scope), column_of(node, scope), scope)
+    return stored_value(text, node.meta_get("oracle_type") or UNKNOWN)
 
 
 def _widened(node: Widened, scope: Scope) -> str:

@@ -8,10 +8,13 @@ from sqlglot import exp
 from orajobs.grammars.findings import Refusal
 from orajobs.grammars.template_holes import HOLE
 from orajobs.translator import build
+from orajobs.translator.postgres.dialect.storage import real_column
 from orajobs.translator.postgres.dialect.text import identifier, literal, name_or_bracketed
 from orajobs.translator.postgres.emit.scope import Printers, Scope
+from orajobs.translator.postgres.emit.sql.live_columns import column_name
 from orajobs.translator.postgres.tree.rowids import is_fresh, stays_inside, table_of
 from orajobs.translator.typed import schema
+from orajobs.translator.typed.live import WHOLE_NUMBERS
 from orajobs.translator.typed.sql import RowId, relation_of
 from orajobs.translator.types import ROWID, Kind
 
@@ -103,7 +106,7 @@ def _row(values: list[str]) -> str:
 
 
 def _qualified(node: exp.Expr, key: list[schema.Column]) -> list[str]:
-    return [f"{identifier(node.text('table'))}.{identifier(each.name)}" for each in key]
+    return [f"{identifier(node.text('table'))}.{column_name(table_of(node), each.name)}" for each in key]
 
 
 def _is_plain(key: list[schema.Column]) -> bool:
@@ -111,11 +114,17 @@ def _is_plain(key: list[schema.Column]) -> bool:
 
 
 def _key_values(key: list[schema.Column], scope: Scope, rowid: str) -> list[str]:
-    types = ["bpchar" if each.type.name == "CHAR" else scope.types.unsized(each.type) for each in key]
+    types = [_key_type(each, scope) for each in key]
     rowid = name_or_bracketed(rowid)
     if _is_plain(key):
         return [f"{rowid}::{types[0]}"]
     return [f"({rowid}::jsonb ->> {place})::{name}" for place, name in enumerate(types)]
+
+
+def _key_type(column: schema.Column, scope: Scope) -> str:
+    if column.stored and real_column(column).type.base in WHOLE_NUMBERS:
+        return "bigint"
+    return "bpchar" if column.type.name == "CHAR" else scope.types.unsized(column.type)
 
 
 def _only_source(row: exp.Expr) -> exp.Expr | None:

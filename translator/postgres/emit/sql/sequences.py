@@ -25,7 +25,7 @@ def _known(name: Name, scope: Scope) -> schema.Sequence:
 
 def _counter_of(sequence: schema.Sequence, scope: Scope) -> tuple[str, schema.Sequence]:
     """PostgreSQL's sequence. One that counts the last digits has another name, so that none takes it for the whole."""
-    if not (offset := _offset_of(sequence)):
+    if scope.target.is_theirs(sequence.name) or not (offset := _offset_of(sequence)):
         return scope.name_of(sequence.name), sequence
     lowest, highest = (limit - offset for limit in sequence.bounds)
     if sequence.cycle and max(abs(lowest), abs(highest)) > _BIGGEST:
@@ -40,7 +40,8 @@ def sequence_name(name: Name, scope: Scope) -> str:
 
 def sequence_value(name: Name, advance: bool, scope: Scope) -> str:
     value = f"{'nextval' if advance else 'currval'}({literal(sequence_name(name, scope))})"
-    return f"({offset}::numeric + {value})" if (offset := _offset_of(_known(name, scope))) else value
+    offset = 0 if scope.target.is_theirs(name) else _offset_of(_known(name, scope))
+    return f"({offset}::numeric + {value})" if offset else value
 
 
 def sequence_lines(sequence: schema.Sequence, scope: Scope) -> Lines:
