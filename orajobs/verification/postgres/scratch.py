@@ -2,27 +2,56 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 from uuid import uuid4
 
 import psycopg
 from psycopg.conninfo import make_conninfo
+from psycopg.sql import quote
 
 from orajobs.grammars.findings import InputError
-from orajobs.worker.connection import describe
+from orajobs.worker.connection import Connection, describe
 from orajobs.worker.sessions import open_session, refuse_shared_backends
 
 _END_SESSIONS = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s AND usename = session_user"
+_TEMPLATE = """
+    SELECT to_jsonb(d) || jsonb_build_object('encoding', pg_encoding_to_char(encoding), 'datlocprovider',
+            CASE datlocprovider WHEN 'i' THEN 'icu' WHEN 'b' THEN 'builtin' ELSE 'libc' END),
+        has_database_privilege(oid, 'CONNECT')
+    FROM pg_database d WHERE namesend(datname) = %s"""
+# Which of these columns there are depends on the server's version.
+_OPTIONS = {
+    "encoding": "ENCODING",
+    "datcollate": "LC_COLLATE",
+    "datctype": "LC_CTYPE",
+    "datlocprovider": "LOCALE_PROVIDER",
+    "daticulocale": "ICU_LOCALE",
+    "daticurules": "ICU_RULES",
+    "datlocale": "LOCALE",
+}
+# SET would take the whole list for one name. Nor is it fetched, as it may be in another database's encoding.
+_ADOPT_SEARCH_PATH = """
+    SELECT set_config('search_path', substr(setting, length('search_path=') + 1), false) IS NULL
+    FROM pg_db_role_setting, unnest(setconfig) AS setting
+    WHERE setdatabase = %s AND starts_with(setting, 'search_path=')
+        AND CASE WHEN %s THEN pg_get_userbyid(setrole) = session_user ELSE setrole = 0 END"""
 
 
 @contextmanager
-def scratch_database(dsn: str) -> Iterator[str]:
-    """Gives its DSN. An error from the server that nobody expected comes out as an InputError."""
+def scratch_database(dsn: str, template: str | None = None) -> Iterator[str]:
+    """Gives its DSN. An error from the server that nobody expected comes out as an InputError.
+
+    It is empty even with a `template`, from which it takes only the encoding, locale and search path.
+    """
     name = f"orajobs_verify_{uuid4().hex[:16]}"
     refuse_shared_backends(dsn)
     server = open_session(dsn)
     try:
         with server:
-            server.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING 'UTF8'")
+            if template is None:
+                server.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING 'UTF8'")
+            else:
+                _create_like(server, name, find_template(server, template))
             # Nothing in it needs to outlive a crash.
             server.execute(f"ALTER DATABASE {name} SET synchronous_commit = off")
         yield make_conninfo(dsn, dbname=name)
@@ -36,6 +65,28 @@ def scratch_database(dsn: str) -> Iterator[str]:
         except KeyboardInterrupt:
             _drop(name, dsn)
             raise
+
+
+def find_template(server: Connection, template: str) -> dict[str, Any]:
+    """Its row of pg_database. Raises InputError unless the role may connect to it."""
+    # As bytes, since the server would cut a long name short, and refuse one that is not valid text.
+    found = server.execute(_TEMPLATE, [template.encode(errors="backslashreplace")]).fetchone()
+    if found is None:
+        raise InputError(f"--template: the server has no database {template!r}.")
+    row, may_connect = found
+    if not may_connect:
+        raise InputError(f"--template: the role lacks the CONNECT privilege on the database {template!r}.")
+    if not row["datallowconn"]:
+        raise InputError(f"--template: the database {template!r} does not accept connections.")
+    return dict(row)
+
+
+def _create_like(server: Connection, name: str, template: dict[str, Any]) -> None:
+    options = (f"{option} {quote(template[key], server)}" for key, option in _OPTIONS.items() if template.get(key))
+    server.execute(f"CREATE DATABASE {name} TEMPLATE template0 {' '.join(options)}")
+    for scope, is_for_role in (("DATABASE", False), ("ROLE SESSION_USER IN DATABASE", True)):
+        if server.execute(_ADOPT_SEARCH_PATH, [template["oid"], is_for_role]).rowcount:
+            server.execute(f"ALTER {scope} {name} SET search_path FROM CURRENT; RESET search_path")
 
 
 def _drop(name: str, dsn: str) -> None:
