@@ -1,0 +1,79 @@
+"""What deploy asks of PostgreSQL's catalog."""
+
+PLAIN_NAMES = "SET LOCAL search_path = pg_catalog, pg_temp; SET LOCAL quote_all_identifiers = off"
+"""So that signatures and fingerprints read the same for every role."""
+
+DATABASE = """
+    SELECT pg_catalog.current_database() AS name, current_user AS role,
+        pg_catalog.current_setting('server_version_num')::integer AS version,
+        pg_catalog.current_schemas(false)::text[] AS search_path, 'a' < 'B' AS sorts_by_language,
+        ARRAY(SELECT p FROM pg_catalog.unnest('{CREATE, TEMPORARY}'::text[]) AS p
+              WHERE pg_catalog.has_database_privilege(pg_catalog.current_database(), p)) AS privileges"""
+
+SCHEMAS = """
+    SELECT nspname AS name, has_schema_privilege(oid, 'CREATE') AS may_create,
+        has_schema_privilege(oid, 'USAGE') AS may_use, remark IS NOT DISTINCT FROM 'Oracle package' AS is_package,
+        remark IS NOT DISTINCT FROM 'orajobs' AS is_librarys
+    FROM pg_namespace, obj_description(oid, 'pg_namespace') AS remark
+    WHERE nspname !~ '^pg_' AND nspname <> 'information_schema' ORDER BY 1"""
+
+TYPES = """
+    SELECT t.oid, format_type(t.oid, -1) AS written, t.typbasetype AS base, t.typtypmod AS modifier,
+        CASE WHEN typtype = 'e' THEN 'enum' WHEN typtype IN ('b', 'p') OR nspname = 'orajobs' THEN typname ELSE '' END AS name
+    FROM pg_type t JOIN pg_namespace n ON n.oid = typnamespace"""
+
+_OF_NO_EXTENSION = "NOT EXISTS (SELECT FROM pg_depend WHERE (classid, objid, deptype) = ({0}.tableoid, {0}.oid, 'e'))"
+_RELATIONS = f"""
+    pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace AND n.nspname = ANY (%(schemas)s)
+        AND c.relkind IN ('r', 'p', 'f', 'v', 'm', 'S') AND NOT c.relispartition AND {_OF_NO_EXTENSION.format("c")}"""
+
+RELATIONS = f"""
+    SELECT c.oid, n.nspname AS schema, c.relname AS name, c.relkind AS kind,
+        ARRAY(SELECT p FROM unnest('{{SELECT, INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER, USAGE}}'::text[]) AS p WHERE CASE
+            WHEN p = 'USAGE' THEN CASE WHEN c.relkind = 'S' THEN has_sequence_privilege(c.oid, 'USAGE, UPDATE') END
+            WHEN p IN ('SELECT', 'INSERT', 'UPDATE') THEN has_any_column_privilege(c.oid, p)
+            ELSE has_table_privilege(c.oid, p) END) AS privileges,
+        md5(CASE c.relkind
+            WHEN 'v' THEN (SELECT regexp_replace(pg_get_viewdef(c.oid), '\\w+\\.|\\s', '', 'g'))
+            ELSE (SELECT coalesce(string_agg(attname || format_type(atttypid, atttypmod), ',' ORDER BY attnum), '')
+                  FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped)
+        END) AS fingerprint
+    FROM {_RELATIONS} ORDER BY 2, 3"""
+"""A view's fingerprint leaves out the qualifiers, which versions of PostgreSQL print differently."""
+
+COLUMNS = f"""
+    SELECT c.oid AS relation, attname AS name, atttypid AS type, atttypmod AS modifier,
+        format_type(atttypid, atttypmod) AS written, attnotnull AS not_null,
+        atthasdef OR attidentity <> '' AS has_default, attidentity = 'a' OR attgenerated <> '' AS is_generated,
+        EXISTS (SELECT FROM pg_collation o WHERE o.oid = attcollation AND collname NOT IN ('default', 'C', 'POSIX'))
+            AS sorts_by_language
+    FROM {_RELATIONS} JOIN pg_attribute ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND c.relkind <> 'S'
+    ORDER BY attnum"""
+
+TRIGGERS = """
+    SELECT tgrelid AS relation, tgname AS name, tgfoid::regprocedure::text AS function
+    FROM pg_trigger WHERE NOT tgisinternal"""
+
+FINGERPRINT = """md5(concat_ws('|', prosrc, pg_get_function_sqlbody(p.oid), pg_get_function_arguments(p.oid),
+    prosecdef, proisstrict, provolatile, proconfig))"""
+
+ROUTINES = f"""
+    SELECT p.oid::regprocedure::text AS signature, nspname AS schema, proname AS name, {FINGERPRINT} AS fingerprint,
+        prokind = 'p' AS is_procedure, CASE prokind WHEN 'p' THEN prosrc END AS source, prorettype AS result,
+        proretset AS returns_set, has_function_privilege(p.oid, 'EXECUTE') AS may_execute, listed.*
+    FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace, LATERAL (
+        SELECT coalesce(array_agg(proargnames[at] ORDER BY at), '{{}}') AS names,
+            coalesce(array_agg(of ORDER BY at), '{{}}') AS types,
+            coalesce(array_agg(proargmodes[at]::text ORDER BY at), '{{}}') AS modes,
+            coalesce(array_agg(pg_get_function_arg_default(p.oid, at::integer) ORDER BY at), '{{}}') AS defaults
+        FROM unnest(coalesce(proallargtypes, proargtypes::oid[])) WITH ORDINALITY AS parameter (of, at)) AS listed
+    WHERE nspname = ANY (%(schemas)s) AND prokind IN ('f', 'p') AND {_OF_NO_EXTENSION.format("p")}
+    ORDER BY 1"""
+
+OVERLOADS = """
+    SELECT p.oid, p.ctid::text, pronargdefaults AS optional,
+        ARRAY(SELECT unnest(coalesce(CASE prokind WHEN 'p' THEN proallargtypes END, proargtypes::oid[]))) AS types
+    FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_namespace n ON n.oid = pronamespace
+    WHERE nspname = %s::name AND proname = %s::name"""
+
+WRITTEN = f"SELECT p.oid, p.oid::regprocedure::text, {FINGERPRINT} FROM pg_proc p WHERE p.oid = ANY (%s::oid[])"

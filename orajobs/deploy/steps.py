@@ -1,0 +1,157 @@
+"""A link's translation, cut into the pieces that deploy compares with the database, each with what it is part of."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from orajobs.dependencies.needs import Needs
+from orajobs.grammars.source import Span
+from orajobs.grammars.syntax import ddl, nodes
+from orajobs.linking.job_script import Definition
+from orajobs.linking.linker import Link
+from orajobs.linking.target import digest
+from orajobs.translator.analysis.catalog import kind_of
+from orajobs.translator.postgres.emit.output import TranslatedScript
+from orajobs.translator.typed import schema
+from orajobs.translator.typed.symbols import Name
+
+_REMARKS = re.compile(r"(?:\s+|--[^\n]*|/\*.*?\*/)*", re.DOTALL)
+_NAME = r'(?:"(?:[^"]|"")*"|[^\s".(;]+)'
+_ROUTINE = re.compile(rf"CREATE OR REPLACE (?:FUNCTION|PROCEDURE) ({_NAME})\.({_NAME})\(.*?\sLANGUAGE ", re.DOTALL)
+_SCHEMA = re.compile(rf"(?:CREATE SCHEMA IF NOT EXISTS|COMMENT ON SCHEMA) ({_NAME})")
+_SHIFT = "CALL orajobs.check_at_statement_end("
+_PREPARING = ("SET ", "CALL orajobs.create_type(", "CALL orajobs.reset_package(", "CREATE OR REPLACE ")
+RELATIONS = ("table", "view", "materialized view", "sequence")
+
+
+class Subject(NamedTuple):
+    """An Oracle object, as the plan lists it."""
+
+    kind: str
+    name: str
+    unit: str
+    """The package of a routine, or else its own name."""
+
+
+@dataclass(eq=False)
+class Step:
+    kind: Literal["preparation", "schema", "deferral", "relation", "routine", "trigger", "definition"]
+    """A preparation may be run again and again. A deferral makes a table's keys wait for the end of a statement."""
+    subject: Subject
+    statements: list[str] = field(default_factory=list)
+    key: str = ""
+    """A schema's name. For a routine, a digest of its name and parameters."""
+    routine: tuple[str, str] = ("", "")
+    """Its schema and name."""
+    object: Name | None = None
+    definition: Definition | None = None
+    span: Span | None = None
+
+    @property
+    def digest(self) -> str:
+        """A table's rows do not count, since the clock may change them."""
+        counted = self.statements
+        if self.kind == "relation":
+            counted = [each for each in counted if not each.startswith(("INSERT", "UPDATE", "DO"))]
+        return digest(*counted, self.definition.session if self.definition else "")
+
+
+def subject_of(kind: str, name: Name) -> Subject:
+    return Subject(kind.lower(), str(name), str(name))
+
+
+class Steps:
+    def __init__(self, link: Link, scripts: Sequence[TranslatedScript]) -> None:
+        self._link = link
+        self._subjects: dict[Span, Subject] = {}
+        self._objects: dict[Subject, Name] = {}
+        self._tables: dict[str, Subject] = {}
+        self._definitions = {node.span: each for each in link.definitions for node in each.nodes}
+        for node in (node for script in link.scripts for node in script.statements if isinstance(node, schema.Linked)):
+            if isinstance(node.statement, schema.Create):
+                self._note(node.statement.object, node.span)
+        self.all: list[Step] = []
+        waiting: list[tuple[str, Span | None]] = []
+        whole: dict[tuple[str, Subject], Step] = {}
+        for statement in (each for script in scripts for each in script.statements):
+            text = statement.text[len(_match(_REMARKS, statement.text)) :]
+            waiting += [(text, statement.span)] if text and not text.startswith("CALL orajobs.begin_script") else []
+            # What a statement needs, such as a type or a nested subprogram, stands before it.
+            if text and (subject := self._subject(statement.span)):
+                for text, span in waiting:
+                    step = self._step(text, span, subject)
+                    if step.kind in ("relation", "trigger", "definition"):
+                        self._join(step, whole)
+                    else:
+                        self.all.append(step)
+                waiting = []
+
+    def _join(self, step: Step, whole: dict[tuple[str, Subject], Step]) -> None:
+        """A foreign key comes after all the tables, and is a step apart, with the statements of the first."""
+        first = whole.setdefault((step.kind, step.subject), step)
+        if step.kind == "relation" or first is step:
+            self.all.append(step)
+        else:
+            first.statements += step.statements
+
+    def _note(self, made: schema.SchemaObject, span: Span) -> None:
+        if isinstance(made, schema.Index):
+            return
+        kind = {"PROCEDURE": "routine", "FUNCTION": "routine", "PACKAGE BODY": "package"}.get(kind_of(made))
+        subject = self._subjects[span] = subject_of(kind or kind_of(made), made.name)
+        self._objects[subject] = made.name
+        self._tables |= {span.place: subject} if isinstance(made, schema.Table) else {}
+        if isinstance(made, schema.Unit) and isinstance(made.source, ddl.CreatePackage):
+            for each in made.source.block.declarations:
+                if isinstance(each, nodes.Routine) and each.block:
+                    self._subjects[each.span] = Subject("routine", f"{made.name}.{each.name}", subject.unit)
+
+    def _subject(self, span: Span | None) -> Subject | None:
+        if span is None or span in self._subjects:
+            return span and self._subjects[span]
+        if definition := self._definitions.get(span):
+            return subject_of(definition.kind, definition.name)
+        if span.source.file == f"<target {span.written}>":
+            return Subject("routine", span.written, span.written.rpartition(".")[0])
+        # The dates of a table's rows are set by statements of their own.
+        return self._tables.get(span.place) if span.written.startswith("UPDATE") else None
+
+    def _step(self, text: str, span: Span | None, subject: Subject) -> Step:
+        if found := _SCHEMA.match(text):
+            return Step("schema", subject, [text], key=_unquoted(found[1]))
+        if (found := _ROUTINE.match(text)) and found[1] != "pg_temp":
+            name = _unquoted(found[1]), _unquoted(found[2])
+            return Step("routine", subject, [text], digest(found[0]), routine=name, span=span)
+        if text.startswith(_SHIFT):
+            return Step("deferral", subject, [text], span=span)
+        if self._subject(span) is None or text.startswith(_PREPARING[:3]):
+            return Step("preparation", subject, [text])
+        if span and (definition := self._definitions.get(span)):
+            return Step("definition", subject, [text], object=definition.name, definition=definition, span=span)
+        kind: Literal["relation", "trigger"] = "trigger" if subject.kind == "trigger" else "relation"
+        return Step(kind, subject, [text], object=self._objects[subject], span=span)
+
+    def reached_by(self, needs: Needs) -> Iterator[Subject]:
+        library, usage = self._link.library, needs.usage
+        yield from filter(None, map(self._subject, usage.code))
+        for kind, name in (*usage.units, *(("", name) for name in (*usage.relations, *usage.sequences))):
+            if ("", name) in library.fetched or kind:
+                found = library.get(name, kind)
+                yield from filter(None, [found and self._subject_for(found)])
+        for definition in self._link.definitions_of.get(needs, ()):
+            yield subject_of(definition.kind, definition.name)
+
+    def _subject_for(self, found: schema.SchemaObject) -> Subject:
+        return subject_of({"PROCEDURE": "routine", "FUNCTION": "routine"}.get(kind_of(found), kind_of(found)), found.name)
+
+
+def _match(pattern: re.Pattern[str], text: str) -> str:
+    found = pattern.match(text)
+    return found[0] if found else ""
+
+
+def _unquoted(name: str) -> str:
+    """As PostgreSQL keeps it."""
+    name = name[1:-1].replace('""', '"') if name.startswith('"') else name
+    return name.encode()[:63].decode(errors="ignore")
