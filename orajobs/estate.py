@@ -80,11 +80,23 @@ class Estate:
         if self.settings.assume_existing:
             completed = with_specifications(scripts + inline, findings)
             scripts, inline = completed[: len(scripts)], completed[len(scripts) :]
-        scripts = install_order(scripts) + self._dumps(scripts + inline, encoding, self.settings, findings) + inline
+        dumps = self._dumps(scripts + inline, encoding, self.settings, findings)
+        scripts = install_order(scripts) + (self._merged(dumps, encoding) if scripts and dumps else dumps) + inline
         findings.extend(removed_passwords.in_scripts(scripts))
         return replace(self, scripts=scripts, inputs=_files_of(scripts), included=included)
 
+    def _merged(self, dumps: list[Script], encoding: str | None) -> list[Script]:
+        from orajobs.exports.headers import coverage
+        from orajobs.linking.indexing import index_of
+        from orajobs.linking.replacements import merged_dumps
+
+        scripts = read_masked(lambda _: self._prescanned(None, encoding, Prescanner()), Findings())
+        covered = coverage(self.paths, encoding, self.settings)
+        index = index_of(scripts + dumps, self.settings.user, self.paths, covered.columns)
+        return merged_dumps(dumps, index, self.settings, covered, self.findings)
+
     def _linked(self, text: str | None, options: WhatIfOptions) -> Estate:
+        from orajobs.exports.headers import coverage
         from orajobs.linking.indexing import file_findings, index_of
         from orajobs.linking.job_selection import JobSelection
         from orajobs.linking.linker import link
@@ -106,14 +118,14 @@ class Estate:
 
         def indexed(user: str, found: Findings) -> Index:
             dumps = self._dumps(scripts, encoding, replace(settings, user=user), found)
-            return index_of(scripts + dumps, user, self.paths)
+            return index_of(scripts + dumps, user, self.paths, [dump.path for dump in dumps])
 
         if not options.get("user"):
             settings = replace(settings, user=owner_of(indexed(settings.user, Findings()), settings.user))
         index = indexed(settings.user, findings)
         tables = [table_named(name, settings.user) for name in pairs(options.get("load"), "--load", "TABLE=FILE")]
         selection = JobSelection(names(options.get("job")), names(options.get("exclude")), tables)
-        linked = link(index, settings, selection, findings, self.progress)
+        linked = link(index, settings, selection, findings, self.progress, coverage(self.paths, encoding, settings))
         reached = {node.span.source.file for script in linked.scripts for node in script.statements}
         findings.extend((*unread, *(each for each in prescanner.findings if each.file in reached)))
         inputs = [*(source.file for source in prescanner.sources.values()), *_files_of(scripts), *index.roles]

@@ -43,7 +43,7 @@ class Attribution:
                 noted = LineIndex((each.file, each.line, each) for each in named if part.name.name in each.message)
                 needs.findings.extend([*noted.within(span), *self._read.within(span)])
                 self._used.add(origins[part].span if part in origins else span)
-        if own and own in origins:
+        if own and own in origins and not self._discovery.merger.is_dumped(own):
             needs.findings.extend(self._doubts(own))
         for span in (*needs.places, *needs.usage.code):
             self._used.add(span)

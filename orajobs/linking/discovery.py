@@ -14,6 +14,8 @@ from orajobs.linking.error_recovery import ErrorRecovery, Skipped
 from orajobs.linking.faults import ANY_FAILURE, finding_of
 from orajobs.linking.seed_rows import SeedRows
 from orajobs.linking.start_dates import StartDates
+from orajobs.merging.coverage import Coverage
+from orajobs.merging.merger import Merger
 from orajobs.progress import Progress
 from orajobs.runtime.scheduler.job_queue.dbms_job import DbmsJob
 from orajobs.runtime.scheduler.lifecycle.job import Job
@@ -30,6 +32,7 @@ from orajobs.translator.typed import statements as st
 from orajobs.translator.typed.symbols import Name
 
 Created = SchedulerObject | DbmsJob
+_CREATED = re.compile(r"""\bCREATE_\w+\s*\(\s*(?:\w+\s*=>\s*)?'(?:[\w$#"]+\.)?"?([\w$#]+)""", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +61,7 @@ class Outcome:
 
 
 class Discovery:
-    def __init__(self, library: LazyCatalog, settings: Settings, progress: Progress) -> None:
+    def __init__(self, library: LazyCatalog, settings: Settings, progress: Progress, dumps: Coverage) -> None:
         self.findings = Findings()
         """All that running the statements finds. Only some of it concerns a job."""
         settings = replace(settings.undisturbed(), discovering=True, no_bodies=True, assume_existing=True)
@@ -76,6 +79,8 @@ class Discovery:
         self.doubts: dict[Created, Failure] = {}
         """The objects that may not be as they would on Oracle."""
         self.remarks: defaultdict[Name, list[Finding]] = defaultdict(list)
+        self.merger = Merger(server, dumps, self.start_dates, self.remarks, self._file_of)
+        self._dumps = dumps.columns
         self._drops: dict[Job, tuple[Entry, bool]] = {}
         """The statement that dropped each job, and whether the job was enabled until then."""
         self._progress = progress
@@ -100,6 +105,37 @@ class Discovery:
         statements = self.scripted.job_statements
         for entry in statements:
             self.library.expect(entry.code)
+        dumped = [entry for entry in statements if entry.file in self._dumps]
+        scripted = [entry for entry in statements if entry.file not in self._dumps]
+        if dumped:
+            self._run_ahead(dumped, scripted)
+        self._run_scripts(scripted)
+        if dumped:
+            self._run_dumps(dumped)
+
+    def _run_ahead(self, dumped: list[Entry], scripted: list[Entry]) -> None:
+        """The scripts may use or add to what only a dump has. It is made again after them, so that the dump wins."""
+        named = {word for entry in scripted for word in re.findall(r"[\w$#]+", entry.capitals)}
+        named -= {name for entry in scripted for name in _CREATED.findall(entry.capitals)}
+        for entry in dumped:
+            if "'DEFAULT_TIMEZONE'" in entry.capitals or not named.isdisjoint(_CREATED.findall(entry.capitals)[:1]):
+                self._run_statement(entry)
+        self.outcomes.clear()
+
+    def _run_dumps(self, dumped: list[Entry]) -> None:
+        catalog = self.server.scheduler.catalog
+        catalog.before_creating = self.merger.make_room
+        with self.merger.dumps():
+            for done, entry in enumerate(dumped):
+                self._progress("Reading the dumps", done / len(dumped))
+                with self.merger.statement():
+                    self._run_statement(entry)
+        catalog.before_creating = self._make_room
+
+    def _file_of(self, made: Created) -> str:
+        return self.origins[made].file if made in self.origins else ""
+
+    def _run_scripts(self, statements: list[Entry]) -> None:
         wanted = set(statements)
         by_script: defaultdict[str, dict[Entry, None]] = defaultdict(dict)
         scripts = {entry.script for entry in statements}
@@ -179,7 +215,7 @@ class Discovery:
         keys = (name, *made.changed_at)
         for entry, span, failure in {id(each): each for key in keys for each in self._failed.get(key, ())}.values():
             if failure.finding.message.startswith("ORA-27477") and name in _names_in(failure.finding.message):
-                found.append(Failure(_kept_first(made, failure.finding)))
+                found += [] if self.merger.is_dumped(made) else [Failure(_kept_first(made, failure.finding))]
             elif origin and not all(map(REMOVING_CALL.fullmatch, JOB_CALL.findall(span.written))):
                 is_before = entry.position < origin.position or span.holds(made.span or span)
                 found += [] if is_before else [failure]
@@ -219,6 +255,7 @@ class Discovery:
             self.origins[made] = seed
         elif self._entry:
             self.origins[made] = self._entry
+            self.merger.made(made)
             self.remarks[made.name] += self._unsure
             if skip := next((each for each in self.recovery.skips if each.matters), None):
                 self.doubts[made] = self._failure(skip)
@@ -250,7 +287,7 @@ class Discovery:
         origin = self.origins.get(old) if old else None
         if old and origin and entry and origin.file != entry.file:
             del catalog.objects[name]
-            if not old.predefined_state and origin.code.split() != entry.code.split():
+            if not (old.predefined_state or self.merger.is_dumped(old)) and origin.code.split() != entry.code.split():
                 place, own = (old.span or origin.span).place, (self._session.span or entry.span).place
                 message = (
                     f"The {old.kind.lower()} {name} is also created at {place}."

@@ -1,7 +1,7 @@
 """Indexes the input's unparsed statements, and tells of the files that could not be read."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -32,7 +32,7 @@ def _about_files(findings: Iterable[Finding]) -> Iterable[Finding]:
             yield finding
 
 
-def index_of(scripts: list[Script], user: str, paths: list[str]) -> Index:
+def index_of(scripts: list[Script], user: str, paths: list[str], dumps: Container[str] = ()) -> Index:
     """Only the folders under those that were given say what a file is for."""
     folders = [os.path.abspath(path if os.path.isdir(path) else os.path.dirname(path) or ".") for path in paths]
 
@@ -41,4 +41,4 @@ def index_of(scripts: list[Script], user: str, paths: list[str]) -> Index:
         inside = (path.relative_to(folder) for folder in folders if path.is_relative_to(folder))
         return min(inside, key=lambda each: len(each.parts), default=PurePath(path.name))
 
-    return Index(scripts, user, relative)
+    return Index(scripts, user, relative, dumps)

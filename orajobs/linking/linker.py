@@ -20,6 +20,7 @@ from orajobs.linking.job_selection import JobSelection
 from orajobs.linking.reach import Reach
 from orajobs.linking.schema_script import SchemaScript
 from orajobs.linking.uncreated_jobs import UncreatedJob, uncreated_jobs
+from orajobs.merging.coverage import Coverage
 from orajobs.progress import Progress
 from orajobs.results import PassedOver, Site
 from orajobs.runtime.scheduler.job_summary import JobSummary
@@ -44,10 +45,12 @@ class Link:
     passed_over: PassedOver | None = None
 
 
-def link(index: Index, settings: Settings, selection: JobSelection, findings: Findings, progress: Progress) -> Link:
+def link(
+    index: Index, settings: Settings, selection: JobSelection, findings: Findings, progress: Progress, dumps: Coverage
+) -> Link:
     read = Findings()
     library = LazyCatalog(index, settings.limits, read, partial(texts_executed, settings=settings))
-    discovery = Discovery(library, settings, progress)
+    discovery = Discovery(library, settings, progress, dumps)
     linker = _Linker(discovery, selection, progress)
     with discovery.server:
         discovery.do(partial(linker.run, read))
@@ -109,6 +112,7 @@ class _Linker:
         kept = []
         for job in jobs:
             own = self._own(job) if job.number is not None else None
+            own = None if own and self._discovery.merger.is_dumped(own) else own
             file = self._discovery.origins[own].file if own else ""
             first = files.setdefault((job.owner, job.action, job.repeat_interval, job.start_date), file) if own else ""
             if first == file:

@@ -58,6 +58,18 @@ class StartDates:
     def text_formula(self, spans: Iterable[Span | None], text: object) -> exp.Expr | None:
         return next((self._texts[span, text] for span in spans if (span, text) in self._texts), None)
 
+    def is_from_clock(self, spans: list[Span | None], value: object) -> bool:
+        if isinstance(value, datetime):
+            return bool(value.tzinfo) and self.formula(spans, value) is not None
+        return isinstance(value, str) and self.text_formula(spans, value) is not None
+
+    def hand_on(self, spans: list[Span | None], value: object, heir: Span | None) -> None:
+        """As if the call at `heir` had been given the value too."""
+        if isinstance(value, datetime) and value.tzinfo:
+            self._given[heir, in_utc(value)] = self.formula(spans, value)
+        elif isinstance(value, str) and (formula := self.text_formula(spans, value)):
+            self._texts[heir, value] = formula
+
     def was_given(self, span: Span | None, date: datetime) -> bool:
         return (span, in_utc(date)) in self._given or (None, in_utc(date)) in self._given
 

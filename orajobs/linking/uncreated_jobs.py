@@ -14,6 +14,7 @@ from orajobs.grammars.lexer.skimming import Head
 from orajobs.grammars.source import Source, Span
 from orajobs.grammars.syntax.nodes import ErrorNode, Unparsed
 from orajobs.linking.discovery import Discovery, Failure
+from orajobs.merging.meaning import loosely
 from orajobs.results import Site
 from orajobs.runtime.calendar.calendar import Calendar, is_calendar
 from orajobs.runtime.scheduler.job_summary import NOT_CREATED, JobSummary
@@ -39,7 +40,7 @@ def uncreated_jobs(discovery: Discovery, made: list[JobSummary]) -> Iterator[Unc
     blocks = (each for each in index.scripted if each.head.verb == "BLOCK")
     code = [*dict.fromkeys((*blocks, *scripted.job_statements)), *scripted.stored, *prose, *swallowed]
     losing = set(scripted.losing)
-    existing, seen, taken = _CreatedJobs(made), set(), Counter[tuple[str, str]]()
+    existing, seen, taken = _CreatedJobs([*made, *discovery.merger.as_written]), set(), Counter[tuple[str, str]]()
     for site in chain(JobSites(code).all(), (each for each in JobSites(scripted.losing).all() if _is_named(each))):
         job = _summary(site, discovery)
         is_named = _is_named(site)
@@ -89,7 +90,7 @@ class _CreatedJobs:
 
     def __init__(self, jobs: list[JobSummary]) -> None:
         self._names = {job.name.upper() for job in jobs}
-        self._actions = {_plain(job.action) for job in jobs if job.number is not None}
+        self._actions = {loosely(job.action) for job in jobs if job.number is not None}
         self._made_in: defaultdict[Source, list[tuple[Span, str]]] = defaultdict(list)
         for job in jobs:
             if job.span:
@@ -99,7 +100,7 @@ class _CreatedJobs:
         name, action = _name(site.name or "")[1], site.argument("WHAT")
         if name and not UNKNOWN.search(name):
             return name.upper() in self._names
-        if action and not UNKNOWN.search(action) and _plain(action) in self._actions:
+        if action and not UNKNOWN.search(action) and loosely(action) in self._actions:
             return True
         if action and not UNKNOWN.search(action) and not site.is_quoted:
             return False
@@ -109,10 +110,6 @@ class _CreatedJobs:
             (site.entry.span.holds(span) if site.is_quoted else span.holds(site.span)) and shape.fullmatch(made)
             for span, made in self._made_in[site.span.source]
         )
-
-
-def _plain(action: str | None) -> str:
-    return "".join((action or "").upper().split())
 
 
 def _name(written: str) -> tuple[str | None, str]:

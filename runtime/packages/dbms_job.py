@@ -28,6 +28,7 @@ def submit(
         _oracle_only(session, "SUBMIT with an instance or force")
     number = next(number for number in count(queue.last_number + 1) if number not in queue.jobs)
     _add(session, scheduler, number, session.user, session.schema, instance=_instance(instance, force), **given)
+    queue.jobs[number].is_number_given = False
     queue.last_number = number
     return {"job": number}
 

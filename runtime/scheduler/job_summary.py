@@ -62,6 +62,8 @@ class JobSummary:
     ever_enabled: bool = True
     number: int | None = None
     """Set for a DBMS_JOB job."""
+    is_number_given: bool = False
+    """Whether a dump or an ISUBMIT gave the number, so that it is the real server's."""
     schema: str | None = None
     """Where a DBMS_JOB job's names are looked up."""
     committed_by_exit: bool = False
@@ -156,6 +158,7 @@ def _of_dbms_job(job: DbmsJob) -> JobSummary:
         repeat_interval=None if is_null(row.interval) else row.interval,
         nls_env=row.nls.env,
         number=job.number,
+        is_number_given=job.is_number_given,
         schema=job.schema,
         committed_by_exit=job.committed_by_exit,
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -110,7 +110,10 @@ class Entry:
 
 
 class Index:
-    def __init__(self, scripts: Iterable[Script], user: str, relative: Callable[[str], PurePath]) -> None:
+    def __init__(
+        self, scripts: Iterable[Script], user: str, relative: Callable[[str], PurePath], dumps: Container[str] = ()
+    ) -> None:
+        """The `dumps` show the server, wherever they are kept."""
         # Of a statement that is included several times, the last time counts.
         latest: dict[tuple[Span, str, str], Entry] = {}
         for script in scripts:
@@ -124,6 +127,7 @@ class Index:
             entry.position = position
             by_file[entry.file].append(entry)
         self.roles = {file: role_of(relative(file), _only_remove(entries)) for file, entries in by_file.items()}
+        self.roles |= {file: Role() for file in by_file if file in dumps}
         self.history: defaultdict[Key, list[Entry]] = defaultdict(list)
         """What creates, alters, renames, describes and drops each object."""
         self.named: defaultdict[str, dict[Key, None]] = defaultdict(dict)

@@ -72,6 +72,8 @@ class DbmsJob(Runnable):
         super().__init__(coordinator, coordinator.guard_for(self))
         self._queue = queue
         self.number = number
+        self.is_number_given = True
+        """Whether its call chose the number. Otherwise it has another on the real server."""
         self.schema = schema
         self.row = JobRow(None, None, None, session.nls)
         """As committed."""
@@ -93,6 +95,9 @@ class DbmsJob(Runnable):
 
     def state(self, row: JobRow) -> str:
         return "DROPPED" if not row.exists else "RUNNING" if self.run else "BROKEN" if row.broken else "SCHEDULED"
+
+    def renumber(self, number: int) -> None:
+        self.number, self.name, self.is_number_given = number, Name(self.name.owner, f"DBMS_JOB$_{number}"), False
 
     def row_for(self, session: Session) -> JobRow:
         """As this session sees it."""

@@ -1,0 +1,1 @@
+"""Makes one object of a script's and a dump's. The dump wins wherever it says something."""

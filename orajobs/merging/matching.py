@@ -1,0 +1,72 @@
+"""Which of the scripts' DBMS_JOB jobs are which of the dumps'. They have no names, and scripts seldom give numbers."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+
+from orajobs.merging import meaning
+from orajobs.runtime.scheduler.job_queue.dbms_job import DbmsJob
+
+Key = Callable[[DbmsJob], Hashable]
+
+
+def _number(job: DbmsJob) -> Hashable:
+    return job.number if job.is_number_given else job
+
+
+def _exactly(job: DbmsJob) -> Hashable:
+    return meaning.code(job.row.what, job.name.owner)
+
+
+def _what(job: DbmsJob) -> Hashable:
+    return meaning.loosely(job.row.what, job.name.owner)
+
+
+def _outline(job: DbmsJob) -> Hashable:
+    return meaning.outline(job.row.what, job.name.owner)
+
+
+def _interval(job: DbmsJob) -> Hashable:
+    return meaning.loosely(job.row.interval or "null", job.name.owner)
+
+
+def _broken(job: DbmsJob) -> Hashable:
+    return job.row.broken
+
+
+_SURE: tuple[tuple[Key, ...], ...] = (
+    (_what, _number),
+    (_exactly, _interval, _broken),
+    (_exactly, _interval),
+    (_what, _interval),
+    (_what,),
+    (_number,),
+)
+"""The closest likeness first. Jobs that are equally alike are paired in their order."""
+_LIKELY: tuple[tuple[Key, ...], ...] = ((_outline, _interval), (_outline,))
+"""The same calls with other arguments. That counts only if no other job is left that has them."""
+
+
+def matches(scripted: Iterable[DbmsJob], dumped: Iterable[DbmsJob]) -> dict[DbmsJob, DbmsJob]:
+    """The dump's job for each of the scripts' that has one."""
+    ours, theirs, found = list(scripted), list(dumped), dict[DbmsJob, DbmsJob]()
+    for keys in (*_SURE, *_LIKELY):
+        candidates = _grouped(theirs, keys)
+        for likeness, jobs in _grouped(ours, keys).items():
+            if keys in _SURE or len(jobs) == len(candidates[likeness]) == 1:
+                found.update(zip(jobs, candidates[likeness], strict=False))
+        taken = set(found.values())
+        ours, theirs = [job for job in ours if job not in found], [job for job in theirs if job not in taken]
+    return found
+
+
+def copies(jobs: Iterable[DbmsJob], file_of: Callable[[DbmsJob], str]) -> dict[DbmsJob, DbmsJob]:
+    """Each job that a later file submits again, with that file's."""
+    groups = _grouped(jobs, (_what, _interval)).values()
+    return {job: same[-1] for same in groups for job in same if file_of(job) != file_of(same[-1])}
+
+
+def _grouped(jobs: Iterable[DbmsJob], keys: tuple[Key, ...]) -> defaultdict[Hashable, list[DbmsJob]]:
+    groups = defaultdict[Hashable, list[DbmsJob]](list)
+    for job in jobs:
+        groups[job.name.owner, *(key(job) for key in keys)].append(job)
+    return groups
