@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+import psycopg
 import pytest
 from commands import orajobs
 from workers import rows
 
 from orajobs.translator.postgres.library import load_order
+from orajobs.translator.postgres.library.install import library_script
 from orajobs.translator.postgres.library.version import VERSION
 
 SETTINGS = "SELECT name, value FROM orajobs.setting ORDER BY 1"
@@ -42,6 +44,19 @@ def test_installing_again_keeps_jobs_and_settings_even_as_a_superuser(empty_dsn)
     refused = orajobs("install", "--postgres", empty_dsn, "--zone=UTC", "--failure-threshold=21")
     assert (refused.status, dict(rows(empty_dsn, SETTINGS))) == (2, settings)
     assert "3 to 20" in refused.err
+
+
+def test_an_upgrade_in_the_callers_transaction_keeps_its_settings_and_ends_with_it(first_dsn):
+    settings = "SELECT name, setting FROM pg_settings UNION ALL SELECT 'role', current_user ORDER BY 1"
+    version = "SELECT orajobs.setting('version')::integer"
+    with psycopg.connect(first_dsn.replace("user=app", "user=postgres")) as connection:
+        connection.execute("SET search_path = 'a b', public; SET LOCAL lock_timeout = '1min'; DO 'BEGIN END'")
+        before = connection.execute(settings).fetchall()
+        connection.execute(library_script(own_transaction=False))
+        assert connection.execute(settings).fetchall() == before
+        assert connection.execute(version).fetchall() == [(VERSION,)]
+        connection.rollback()
+    assert rows(first_dsn, version) == [(1,)]
 
 
 def test_anothers_schema_of_the_same_name_is_left_alone(empty_dsn):

@@ -34,6 +34,24 @@ _LOAD_PART = """\
     END IF;
 {definitions}"""
 
+_OWN_TRANSACTION = "BEGIN ISOLATION LEVEL READ COMMITTED;", "COMMIT;"
+_CALLERS_TRANSACTION = (
+    """\
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+DO $$ BEGIN
+    PERFORM set_config('orajobs.outer_settings', jsonb_object_agg(name, setting)::text, true)
+    FROM unnest('{role, search_path, client_min_messages, quote_all_identifiers, statement_timeout, lock_timeout,
+        transaction_timeout}'::text[]) AS name, current_setting(name, true) AS setting
+    WHERE setting IS NOT NULL;
+END $$;""",
+    """\
+DO $$ BEGIN
+    PERFORM set_config(key, value, true) FROM jsonb_each_text(current_setting('orajobs.outer_settings')::jsonb);
+    RESET orajobs.outer_settings;
+END $$;""",
+)
+"""What SET LOCAL changes would last until the caller commits, so it is put back."""
+
 
 def library_script(
     *,
@@ -42,10 +60,12 @@ def library_script(
     profile: str | None = None,
     failure_threshold: int | None = None,
     only_for: str | None = None,
+    own_transaction: bool = True,
 ) -> str:
     """SQL that installs or upgrades the library, and leaves a current one alone.
 
     A setting that is not given keeps its value. With `only_for`, it has just what that script needs.
+    Without `own_transaction`, it runs in the caller's, which must be READ COMMITTED.
     """
     settings = {"zone": zone, "user": user, "profile": profile, "failure_threshold": failure_threshold}
     calls = "".join(
@@ -53,16 +73,20 @@ def library_script(
         for name, value in settings.items()
         if value
     )
+    frame = _OWN_TRANSACTION if own_transaction else _CALLERS_TRANSACTION
     if only_for is None or (part := reached_by(f"{only_for}\n{calls}\norajobs.setting")) is None:
-        return _script(definitions(), "It keeps jobs and their history.", _IS_INTACT, _whole(), calls)
-    return _script(part, "These are the parts that this script needs.", "true", _part(part), calls)
+        return _script(definitions(), "It keeps jobs and their history.", _IS_INTACT, _whole(), calls, frame)
+    return _script(part, "These are the parts that this script needs.", "true", _part(part), calls, frame)
 
 
 def uninstall_script() -> str:
     return read("installing/uninstall.sql").format(schemas=_array(schemas_in(definitions())), ours=_OURS)
 
 
-def _script(chosen: list[Definition], scope: str, is_intact: str, loading: str, settings: str) -> str:
+def _script(
+    chosen: list[Definition], scope: str, is_intact: str, loading: str, settings: str, frame: tuple[str, str]
+) -> str:
+    opening, closing = frame
     return read("installing/install.sql").format(
         version=VERSION,
         scope=scope,
@@ -72,6 +96,8 @@ def _script(chosen: list[Definition], scope: str, is_intact: str, loading: str, 
         is_intact=is_intact,
         loading=loading,
         settings=settings,
+        opening=opening,
+        closing=closing,
     )
 
 

@@ -41,5 +41,6 @@ LOAD_ORDER: tuple[str | Callable[[], Iterator[str]], ...] = (
     *_in("views", "dictionary monitoring job_views o2"),
     *_in("runs", "health"),
     generated.job_views,
+    *_in("deploying", "ledger objects parts planning defining resuming retiring"),
 )
 """Each is a file, or a function that writes SQL from one of the translator's tables."""

@@ -37,7 +37,7 @@ _BODIES = {
             for kind in ("program", "schedule", "chain", "job_class", "window", "group", "credential", "resource")
         },
         # Programs and arguments
-        "create_program": "CALL orajobs.define('PROGRAM', program_name, $attributes, enabled)",
+        "create_program": "CALL orajobs.make_object('PROGRAM', program_name, $attributes, enabled)",
         "define_anydata_argument": """CALL dbms_scheduler.define_program_argument(program_name, argument_position,
             argument_name, argument_type, orajobs.argument_text(default_value), out_argument)""",
         "drop_program_argument": f"SELECT orajobs.define_argument(program_name, {_ARGUMENT}, NULL)",
@@ -45,14 +45,14 @@ _BODIES = {
         "set_job_anydata_value": _SET_ARGUMENT,
         "reset_job_argument_value": f"SELECT orajobs.set_argument(job_name, {_ARGUMENT}, NULL, true)",
         # Schedules, classes, credentials and logs
-        "create_schedule": "CALL orajobs.define('SCHEDULE', schedule_name, $attributes)",
+        "create_schedule": "CALL orajobs.make_object('SCHEDULE', schedule_name, $attributes)",
         "create_event_schedule": """PERFORM orajobs.require_value(queue_spec, 'QUEUE_SPEC');
-            CALL orajobs.define('SCHEDULE', schedule_name, $attributes)""",
-        "create_job_class": "CALL orajobs.define('JOB CLASS', job_class_name, $attributes)",
-        "create_credential": "CALL orajobs.define('CREDENTIAL', credential_name, $attributes, true)",
+            CALL orajobs.make_object('SCHEDULE', schedule_name, $attributes)""",
+        "create_job_class": "CALL orajobs.make_object('JOB CLASS', job_class_name, $attributes)",
+        "create_credential": "CALL orajobs.make_object('CREDENTIAL', credential_name, $attributes, true)",
         "purge_log": "SELECT orajobs.purge_log(log_history, which_log, job_name)",
         # Windows and groups
-        "create_window": "CALL orajobs.define('WINDOW', window_name, $attributes, true)",
+        "create_window": "CALL orajobs.make_object('WINDOW', window_name, $attributes, true)",
         "open_window": "SELECT orajobs.switch_window(window_name, true, duration, force)",
         "close_window": "SELECT orajobs.switch_window(window_name, false, NULL, false)",
         "add_group_member": "SELECT orajobs.set_members(group_name, member, true)",
@@ -62,16 +62,16 @@ _BODIES = {
         "remove_window_group_member": "SELECT orajobs.set_members(group_name, window_list, false)",
         "drop_window_group": "CALL dbms_scheduler.drop_group(group_name, force)",
         # Resources and incompatibilities
-        "create_resource": "CALL orajobs.define('RESOURCE', resource_name, $attributes)",
+        "create_resource": "CALL orajobs.make_object('RESOURCE', resource_name, $attributes)",
         "set_resource_constraint": "SELECT orajobs.set_limit('RESOURCE', resource_name, object_name, units)",
-        "create_incompatibility": f"""CALL orajobs.define(
+        "create_incompatibility": f"""CALL orajobs.make_object(
             'INCOMPATIBILITY', incompatibility_name, $attributes - 'object_name', enabled);
             PERFORM {_SET_INCOMPATIBLE.format(1)} WHERE object_name <> ''""",
         "add_to_incompatibility": f"SELECT {_SET_INCOMPATIBLE.format(1)}",
         "remove_from_incompatibility": f"SELECT {_SET_INCOMPATIBLE.format(0)}",
         "drop_incompatibility": "CALL orajobs.for_each('drop', incompatibility_name, '{INCOMPATIBILITY}')",
         # Chains
-        "create_chain": "CALL orajobs.define('CHAIN', chain_name, $attributes)",
+        "create_chain": "CALL orajobs.make_object('CHAIN', chain_name, $attributes)",
         "define_chain_step": """SELECT orajobs.require_value(program_name, 'PROGRAM_NAME'),
             orajobs.define_step(chain_name, step_name, program_name, NULL, NULL)""",
         "alter_chain": """SELECT orajobs.alter_steps(
@@ -86,7 +86,7 @@ _BODIES = {
         "disable1_calendar_check": "",
     },
     "dbms_credential": {
-        "create_credential": "CALL orajobs.define('CREDENTIAL', credential_name, $attributes, enabled)",
+        "create_credential": "CALL orajobs.make_object('CREDENTIAL', credential_name, $attributes, enabled)",
         "drop_credential": "CALL orajobs.for_each('drop', credential_name, '{CREDENTIAL}', force)",
     },
     "dbms_job": {

@@ -1,5 +1,5 @@
 -- The orajobs support library, version {version}. {scope}
-BEGIN ISOLATION LEVEL READ COMMITTED;
+{opening}
 SET LOCAL client_min_messages = warning;
 SET LOCAL search_path = pg_catalog, pg_temp;
 SET LOCAL quote_all_identifiers = off;
@@ -44,4 +44,4 @@ BEGIN
 {loading}
     INSERT INTO orajobs.setting VALUES ('version', '{version}') ON CONFLICT (name) DO UPDATE SET value = excluded.value;
 END $install$;
-{settings}COMMIT;
+{settings}{closing}

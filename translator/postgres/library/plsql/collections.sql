@@ -87,7 +87,7 @@ END $$;
 -- Arrays of entries
 
 -- Where the entry with this key is, or would be.
-CREATE OR REPLACE FUNCTION orajobs.place(entries anyarray, wanted anycompatible) RETURNS integer
+CREATE OR REPLACE FUNCTION orajobs.key_place(entries anyarray, wanted anycompatible) RETURNS integer
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     low integer := 1;
@@ -111,13 +111,13 @@ END $$;
 CREATE OR REPLACE FUNCTION orajobs.has_key(entries anyarray, wanted anycompatible) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN entries IS NOT NULL AND wanted IS NOT NULL AND (entries[orajobs.place(entries, wanted)].key = wanted) IS TRUE;
+    RETURN entries IS NOT NULL AND wanted IS NOT NULL AND (entries[orajobs.key_place(entries, wanted)].key = wanted) IS TRUE;
 END $$;
 
 CREATE OR REPLACE FUNCTION orajobs.entry(entries anyarray, wanted anycompatible) RETURNS anyelement
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    place integer := orajobs.place(entries, wanted);
+    place integer := orajobs.key_place(entries, wanted);
 BEGIN
     IF (entries[place]).key IS DISTINCT FROM wanted THEN
         PERFORM orajobs.fail(1403, 'no data found');
@@ -128,7 +128,7 @@ END $$;
 CREATE OR REPLACE FUNCTION orajobs.bound_entry(entries anyarray, wanted integer) RETURNS anyelement
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    place integer := orajobs.place(entries, wanted);
+    place integer := orajobs.key_place(entries, wanted);
 BEGIN
     IF (entries[place]).key IS DISTINCT FROM wanted THEN
         PERFORM orajobs.bound(wanted, false);
@@ -143,15 +143,15 @@ AS $$ SELECT CASE WHEN orajobs.has_key(entries, wanted) THEN orajobs.entry(entri
 
 CREATE OR REPLACE FUNCTION orajobs.next_entry(entries anyarray, wanted anycompatible) RETURNS anyelement
 LANGUAGE sql STABLE STRICT
-AS $$ SELECT entries[orajobs.place(entries, wanted) + orajobs.has_key(entries, wanted)::integer] $$;
+AS $$ SELECT entries[orajobs.key_place(entries, wanted) + orajobs.has_key(entries, wanted)::integer] $$;
 
 CREATE OR REPLACE FUNCTION orajobs.prior_entry(entries anyarray, wanted anycompatible) RETURNS anyelement
 LANGUAGE sql STABLE STRICT
-AS $$ SELECT entries[orajobs.place(entries, wanted) - 1] $$;
+AS $$ SELECT entries[orajobs.key_place(entries, wanted) - 1] $$;
 
 CREATE OR REPLACE FUNCTION orajobs.put(entries anyarray, entry anyelement) RETURNS anyarray LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    place integer := orajobs.place(entries, entry.key);
+    place integer := orajobs.key_place(entries, entry.key);
 BEGIN
     IF place > cardinality(entries) THEN
         RETURN entries || entry;
@@ -167,9 +167,9 @@ BEGIN
     IF low IS NULL OR high IS NULL THEN
         RETURN entries;
     END IF;
-    first := orajobs.place(entries, low);
+    first := orajobs.key_place(entries, low);
     RETURN entries[:first - 1]
-        || entries[greatest(first, orajobs.place(entries, high) + orajobs.has_key(entries, high)::integer):];
+        || entries[greatest(first, orajobs.key_place(entries, high) + orajobs.has_key(entries, high)::integer):];
 END $$;
 
 -- Nested tables that are held as entries. A deleted element keeps its slot, which TRIM and EXTEND count.

@@ -101,6 +101,17 @@ BEGIN
     WHERE s.run_id = chain.id AND s.name = step_name;
 END $$;
 
+-- The chain's rules as they are now. After orajobs.define has replaced its steps, only the first ones fit the run.
+CREATE OR REPLACE FUNCTION orajobs.rules_of(chain orajobs.run) RETURNS SETOF orajobs.chain_rule
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF chain.first_rules -> 'revision' <> (SELECT c.others -> 'revision' FROM orajobs.object c WHERE c.id = chain.chain_id) THEN
+        RETURN QUERY SELECT * FROM jsonb_populate_recordset(NULL::orajobs.chain_rule, chain.first_rules -> 'rules');
+    ELSE
+        RETURN QUERY SELECT * FROM orajobs.chain_rule r WHERE r.chain_id = chain.chain_id;
+    END IF;
+END $$;
+
 -- Sets up the steps if this is the start of the chain, begins those whose wait is over,
 -- and gives the rules to evaluate.
 CREATE OR REPLACE FUNCTION orajobs.rules_to_evaluate(chain_run_id bigint) RETURNS TABLE (id bigint, condition text)
@@ -109,12 +120,18 @@ DECLARE
     chain orajobs.run := orajobs.lock_own_run(chain_run_id);
 BEGIN
     IF chain.pid IS NOT NULL THEN
-        INSERT INTO orajobs.running_step (run_id, name, program, event_condition, flags)
-        SELECT chain.id, s.name, s.program, CASE
-            WHEN s.event_schedule IS NULL THEN s.event_condition
-            ELSE (orajobs.referent(orajobs.job_of(chain), s.event_schedule)).event_condition
-        END, s.flags
-        FROM orajobs.chain_step s WHERE s.chain_id = chain.chain_id;
+        -- One statement, so that the steps and the rules are of one revision.
+        WITH steps AS (
+            INSERT INTO orajobs.running_step (run_id, name, program, event_condition, flags)
+            SELECT chain.id, s.name, s.program, CASE
+                WHEN s.event_schedule IS NULL THEN s.event_condition
+                ELSE (orajobs.referent(orajobs.job_of(chain), s.event_schedule)).event_condition
+            END, s.flags
+            FROM orajobs.chain_step s WHERE s.chain_id = chain.chain_id)
+        UPDATE orajobs.run r SET first_rules = jsonb_build_object(
+            'revision', (SELECT c.others -> 'revision' FROM orajobs.object c WHERE c.id = chain.chain_id),
+            'rules', ARRAY(SELECT u FROM orajobs.chain_rule u WHERE u.chain_id = chain.chain_id))
+        WHERE r.id = chain.id RETURNING r.first_rules INTO chain.first_rules;
         PERFORM orajobs.set_step_state(chain, key, value) FROM jsonb_each_text(orajobs.opening_of(chain))
         WHERE value <> 'RUNNING';
     END IF;
@@ -126,7 +143,7 @@ BEGIN
         PERFORM orajobs.wake_chain(chain.id);
         RETURN;
     END IF;
-    RETURN QUERY SELECT r.id, r.condition FROM orajobs.chain_rule r WHERE r.chain_id = chain.chain_id ORDER BY r.id;
+    RETURN QUERY SELECT r.id, r.condition FROM orajobs.rules_of(chain) AS r ORDER BY r.id;
 END $$;
 
 -- The states in which RUN_CHAIN has steps begin. A chain run holds a session only until its first evaluation is over.
@@ -170,8 +187,8 @@ DECLARE
 BEGIN
     UPDATE orajobs.run r SET pid = NULL WHERE r.id = chain.id AND r.chain_id IS NOT NULL;
     FOR action IN
-        SELECT a.* FROM orajobs.chain_rule r, orajobs.rule_action(r.action) AS a
-        WHERE r.chain_id = chain.chain_id AND r.id = ANY (true_rules) ORDER BY a.verb <> 'END', r.id
+        SELECT a.* FROM orajobs.rules_of(chain) AS r, orajobs.rule_action(r.action) AS a
+        WHERE r.id = ANY (true_rules) ORDER BY a.verb <> 'END', r.id
     LOOP
         IF chosen <> '{}' THEN
             -- RUN_CHAIN's steps take the place of those that the rules would start first.

@@ -1,6 +1,6 @@
 -- What follows from the end of a run: its log entry, counters, retries, limits and the job's next state.
 
-CREATE OR REPLACE FUNCTION orajobs.retire(job orajobs.object, state text) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION orajobs.finish_job(job orajobs.object, state text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     job := orajobs.at_rest(job, state);
     IF state IN ('COMPLETED', 'BROKEN') THEN
@@ -8,6 +8,7 @@ BEGIN
         PERFORM orajobs.raise_event(job, 'JOB_' || state);
     END IF;
     IF state <> 'STOPPED' AND (job.auto_drop OR job.others ->> 'job_style' = 'IN_MEMORY_FULL') THEN
+        PERFORM orajobs.note_finished(job);
         PERFORM orajobs.drop_object(job);
     ELSE
         PERFORM orajobs.save(job);
@@ -61,10 +62,10 @@ BEGIN
     CASE
         WHEN job.deferred_drop THEN PERFORM orajobs.drop_object(job);
         WHEN NOT (regular AND job.enabled) THEN PERFORM orajobs.save(job);
-        WHEN job.failure_streak >= job.max_failures THEN PERFORM orajobs.retire(job, 'BROKEN');
-        WHEN job.scheduled_runs >= job.max_runs THEN PERFORM orajobs.retire(job, 'COMPLETED');
+        WHEN job.failure_streak >= job.max_failures THEN PERFORM orajobs.finish_job(job, 'BROKEN');
+        WHEN job.scheduled_runs >= job.max_runs THEN PERFORM orajobs.finish_job(job, 'COMPLETED');
         WHEN job.next_run_date IS NOT NULL OR orajobs.waits(timing) THEN PERFORM orajobs.save(job);
-        ELSE PERFORM orajobs.retire(job, CASE WHEN orajobs.repeats(timing) THEN 'COMPLETED' ELSE status END);
+        ELSE PERFORM orajobs.finish_job(job, CASE WHEN orajobs.repeats(timing) THEN 'COMPLETED' ELSE status END);
     END CASE;
 END $$;
 

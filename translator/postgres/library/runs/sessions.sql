@@ -144,7 +144,7 @@ BEGIN
         IF run.job_number IS NOT NULL AND NOT orajobs.is_o2() THEN
             PERFORM orajobs.require_future(next_date);
         END IF;
-        PERFORM orajobs.plan_next(run.id, next_date);
+        PERFORM orajobs.plan_by_interval(run.id, next_date);
     END IF;
     IF run.cause = 'too late' THEN
         PERFORM orajobs.end_run(run.id, NULL);

@@ -82,6 +82,7 @@ BEGIN
         run := orajobs.new_run(job, 'schedule', coalesce(job.asked_at, job.next_run_date));
         run.unplanned := job.repeat_interval;
         job.asked_at := NULL;
+        job.spent_at := moment;
     ELSIF job.asked_at IS NOT NULL THEN
         run := orajobs.new_run(job, 'background', job.asked_at);
         job.asked_at := NULL;
@@ -90,7 +91,7 @@ BEGIN
         run.operation := CASE job.retry_count WHEN 0 THEN 'RECOVERY_RUN' ELSE 'RETRY_RUN' END;
         job.retry_at := NULL;
     ELSIF job.next_run_date IS NULL OR moment >= timing.end_date THEN
-        PERFORM orajobs.retire(job, 'COMPLETED');
+        PERFORM orajobs.finish_job(job, 'COMPLETED');
         RETURN;
     ELSIF timing.kind LIKE 'WINDOW%' AND (orajobs.open_window_of(job)).id IS NULL THEN
         job.next_run_date := NULL;
@@ -270,6 +271,15 @@ BEGIN
     IF job.enabled AND job.job_number IS NULL AND run.cause IN ('schedule', 'too late') AND NOT run.stopped THEN
         job.next_run_date := orajobs.unless_ended(orajobs.timing_of(job), next_date);
         PERFORM orajobs.save(job);
+    END IF;
+END $$;
+
+-- The same for the interval that the run began with, unless a new definition has planned the next run since.
+CREATE OR REPLACE FUNCTION orajobs.plan_by_interval(run_id bigint, next_date timestamptz) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF (orajobs.lock_own_run(run_id)).unplanned IS NOT NULL THEN
+        PERFORM orajobs.plan_next(run_id, next_date);
     END IF;
 END $$;
 

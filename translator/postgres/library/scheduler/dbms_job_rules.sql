@@ -45,21 +45,24 @@ BEGIN
     job.total_time := job.total_time + (orajobs.now() - run.started);
     job.run_count := job.run_count + 1;
     job.updated_at := orajobs.now();
-    IF job.deleted_at IS NOT NULL OR status = 'STOPPED' THEN
+    IF job.deferred_drop THEN
+        PERFORM orajobs.remove_numbered_job(job);
+        RETURN;
+    ELSIF job.deleted_at IS NOT NULL OR status = 'STOPPED' THEN
         PERFORM orajobs.save(job);
         RETURN;
     ELSIF status = 'SUCCEEDED' THEN
         job.failure_count := 0;
         job.last_start_date := start;
-        job.enabled := CASE WHEN o2 THEN job.enabled ELSE broken IS NOT TRUE END;
+        job.enabled := CASE WHEN o2 THEN job.enabled ELSE (broken OR run.ends_broken) IS NOT TRUE END;
         IF next_date IS NULL AND (o2 OR job.enabled) THEN
-            PERFORM orajobs.remove_numbered_job(job);
+            PERFORM orajobs.note_finished(job), orajobs.remove_numbered_job(job);
             RETURN;
         END IF;
     ELSE
         job.failure_count := job.failure_count + 1;
         job.enabled := job.failure_count < orajobs.failure_threshold()
-            AND (job.enabled OR NOT o2 AND run.cause <> 'caller');
+            AND (job.enabled OR NOT o2 AND run.cause <> 'caller' AND run.ends_broken IS NOT TRUE);
         IF NOT o2 THEN
             next_date := CASE WHEN job.failure_count < orajobs.failure_threshold() THEN
                 least(next_date, start + interval '1 minute' * least(2 ^ least(job.failure_count, 11), 1440)) END;

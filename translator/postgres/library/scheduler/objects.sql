@@ -21,7 +21,7 @@ RETURN left(upper(regexp_replace(written, '^.*\.|["\s]', '', 'g')), 128);
 
 CREATE OR REPLACE FUNCTION orajobs.check_definition(target orajobs.object) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    IF target.end_date < (target.start_date).instant THEN
+    IF target.end_date < (target.start_date).instant AND NOT (orajobs.is_redefining() AND target.end_date < orajobs.now()) THEN
         PERFORM orajobs.fail(27483, orajobs.quoted(target.owner, target.name) || ' has an invalid END_DATE');
     ELSIF target.kind = 'SCHEDULE'
         AND num_nonnulls((target.start_date).instant, target.repeat_interval, target.queue_spec) = 0

@@ -211,7 +211,9 @@ CREATE TABLE orajobs.run (
     within_statement boolean,  -- Whether it is over as soon as the statement that claimed it is.
     stopped boolean NOT NULL DEFAULT false,  -- It has been logged, but its session has yet to give it up.
     is_locked boolean,  -- Whether its session holds orajobs.run_lock for as long as it has a client.
-    program_id bigint
+    program_id bigint,
+    ends_broken boolean,  -- Whether a new definition has broken its DBMS_JOB job meanwhile.
+    first_rules jsonb  -- A chain's revision and rules as it started. See orajobs.rules_of.
 );
 CREATE INDEX ON orajobs.run (job_id);
 CREATE INDEX ON orajobs.run (role, due_at) WHERE due_at IS NOT NULL;
@@ -274,6 +276,26 @@ CREATE TABLE orajobs.log_zone (id bigint PRIMARY KEY REFERENCES orajobs.log ON D
 
 -- The logged runs that ended a pg_cron slot, which the other slots ask for at each claim.
 CREATE TABLE orajobs.lost_slot (id bigint PRIMARY KEY REFERENCES orajobs.log ON DELETE CASCADE);
+
+-- Each object as orajobs.define was last given it. It outlives the object, so that a finished job is not made again.
+CREATE TABLE orajobs.baseline (
+    owner text,
+    name text,
+    object_id bigint NOT NULL UNIQUE,
+    role integer NOT NULL,  -- The one that gave it.
+    parts jsonb NOT NULL,
+    is_over boolean NOT NULL DEFAULT false,  -- Whether the job has finished and dropped itself.
+    PRIMARY KEY (name, owner)
+);
+
+-- What each role has deployed.
+CREATE TABLE orajobs.ledger_entry (
+    kind text,
+    name text,
+    entry jsonb NOT NULL,
+    role integer NOT NULL,
+    PRIMARY KEY (kind, name)
+);
 
 -- Anyone may read who holds what, as in PostgreSQL's own catalog.
 CREATE TABLE orajobs.privilege (

@@ -60,17 +60,21 @@ RETURN orajobs.zoned(orajobs.now(), coalesce(
 CREATE OR REPLACE FUNCTION orajobs.scheduler_time() RETURNS orajobs.zoned LANGUAGE sql
 RETURN orajobs.scheduler_time(orajobs.recall('time zone'));
 
+-- The dates of a definition that is given again may have passed since, which is then no error.
+CREATE OR REPLACE FUNCTION orajobs.is_redefining() RETURNS boolean LANGUAGE sql STABLE
+RETURN current_setting('orajobs.is_redefining', true) IS NOT DISTINCT FROM 'on';
+
 -- Raises the error with which Oracle declines to enable a job or a window.
 CREATE OR REPLACE FUNCTION orajobs.check_timing(target orajobs.object) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     timing orajobs.timing := orajobs.timing_of(target);
-    this_second timestamptz := date_trunc('second', orajobs.now());
+    earliest timestamptz := CASE WHEN orajobs.is_redefining() THEN '-infinity' ELSE date_trunc('second', orajobs.now()) END;
 BEGIN
-    IF timing.end_date < this_second THEN
+    IF timing.end_date < earliest THEN
         PERFORM orajobs.fail(
             27483, orajobs.quoted(target.owner, target.name) || ' has an invalid END_DATE: it has passed');
     ELSIF target.schedule IS NOT NULL
-        AND (timing.kind = 'IMMEDIATE' OR timing.kind = 'ONCE' AND (timing.start).instant < this_second)
+        AND (timing.kind = 'IMMEDIATE' OR timing.kind = 'ONCE' AND (timing.start).instant < earliest)
         OR target.kind = 'WINDOW' AND (timing.kind NOT IN ('CALENDAR', 'ONCE') OR target.duration IS NULL)
     THEN
         PERFORM orajobs.fail(27481, orajobs.quoted(target.owner, target.name) || ' has an invalid schedule');

@@ -125,7 +125,7 @@ CREATE OR REPLACE VIEW orajobs.all_users AS
 SELECT owner AS username FROM orajobs.script_schema UNION SELECT orajobs.oracle_user() UNION VALUES ('SYS'), ('SYSTEM');
 
 -- The views of jobs are made later, and a view cannot name what does not exist yet.
-CREATE OR REPLACE FUNCTION orajobs.scheduler_objects() RETURNS TABLE (owner text, name text, kind text)
+CREATE OR REPLACE FUNCTION orajobs.listed_scheduler_objects() RETURNS TABLE (owner text, name text, kind text)
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
@@ -146,7 +146,7 @@ FROM (
     UNION ALL SELECT owner, trigger_name, 'TRIGGER' FROM orajobs.all_triggers
     UNION ALL SELECT owner, object_name, object_type FROM orajobs.all_procedures WHERE procedure_name IS NULL
     UNION ALL SELECT owner, package, unnest(ARRAY['PACKAGE', 'PACKAGE BODY']) FROM orajobs.script_schema WHERE package IS NOT NULL
-    UNION ALL SELECT * FROM orajobs.scheduler_objects()
+    UNION ALL SELECT * FROM orajobs.listed_scheduler_objects()
 ) AS object(owner, name, kind);
 
 -- A DBA_ view is its ALL_ view. A USER_ view has the user's rows, without the owner's column if that is the first.

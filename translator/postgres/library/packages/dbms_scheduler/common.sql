@@ -19,7 +19,7 @@ BEGIN
     PERFORM orajobs.event_matches(attributes ->> 'event_condition', NULL);
 END $$;
 
-CREATE OR REPLACE PROCEDURE orajobs.define(kind text, object_name text, attributes jsonb, enabled boolean DEFAULT false)
+CREATE OR REPLACE PROCEDURE orajobs.make_object(kind text, object_name text, attributes jsonb, enabled boolean DEFAULT false)
 LANGUAGE plpgsql AS $$
 BEGIN
     IF kind = 'JOB' THEN
@@ -136,7 +136,7 @@ BEGIN
                 END IF;
                 created := created || orajobs.parse_name(name, orajobs.default_owner());
                 BEGIN
-                    CALL orajobs.define('JOB', name, item - '{job_name, enabled, arguments, aq_job}'::text[]);
+                    CALL orajobs.make_object('JOB', name, item - '{job_name, enabled, arguments, aq_job}'::text[]);
                 EXCEPTION WHEN OTHERS THEN
                     PERFORM orajobs.fail(27351, E'conflicting values of job attributes\n' || SQLERRM)
                     WHERE SQLSTATE = orajobs.sqlstate(27488);

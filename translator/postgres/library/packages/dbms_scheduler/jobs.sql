@@ -14,7 +14,7 @@ CREATE OR REPLACE PROCEDURE dbms_scheduler.create_job(
     event_condition text DEFAULT NULL, queue_spec text DEFAULT NULL
 ) LANGUAGE plpgsql AS $$
 BEGIN
-    CALL orajobs.define('JOB', job_name, CASE
+    CALL orajobs.make_object('JOB', job_name, CASE
         -- Three strings by position may also be a job, its program and its schedule.
         WHEN job_type !~* '^\s*(PLSQL_BLOCK|STORED_PROCEDURE|CHAIN|EXECUTABLE|\w+_SCRIPT)\s*$'
             AND orajobs.is_program(job_type)
@@ -41,7 +41,7 @@ CREATE OR REPLACE PROCEDURE dbms_scheduler.create_job(
     destination_name text DEFAULT NULL
 ) LANGUAGE plpgsql AS $$
 BEGIN
-    CALL orajobs.define('JOB', job_name, jsonb_build_object(
+    CALL orajobs.make_object('JOB', job_name, jsonb_build_object(
         'program_name', program_name, 'schedule_name', schedule_name, 'job_class', job_class, 'auto_drop', auto_drop,
         'comments', comments, 'job_style', job_style, 'credential_name', credential_name,
         'destination_name', destination_name
@@ -56,7 +56,7 @@ CREATE OR REPLACE PROCEDURE dbms_scheduler.create_job(
     destination_name text DEFAULT NULL, event_condition text DEFAULT NULL, queue_spec text DEFAULT NULL
 ) LANGUAGE plpgsql AS $$
 BEGIN
-    CALL orajobs.define('JOB', job_name, jsonb_build_object(
+    CALL orajobs.make_object('JOB', job_name, jsonb_build_object(
         'program_name', program_name, 'start_date', orajobs.moment(start_date), 'repeat_interval', repeat_interval,
         'end_date', orajobs.ending(end_date), 'job_class', job_class, 'auto_drop', auto_drop, 'comments', comments,
         'job_style', job_style, 'credential_name', credential_name, 'destination_name', destination_name,
@@ -70,7 +70,7 @@ CREATE OR REPLACE PROCEDURE dbms_scheduler.create_job(
     comments text DEFAULT NULL, credential_name text DEFAULT NULL, destination_name text DEFAULT NULL
 ) LANGUAGE plpgsql AS $$
 BEGIN
-    CALL orajobs.define('JOB', job_name, jsonb_build_object(
+    CALL orajobs.make_object('JOB', job_name, jsonb_build_object(
         'schedule_name', schedule_name, 'job_type', job_type, 'job_action', job_action,
         'number_of_arguments', round(number_of_arguments), 'job_class', job_class, 'auto_drop', auto_drop,
         'comments', comments, 'credential_name', credential_name, 'destination_name', destination_name

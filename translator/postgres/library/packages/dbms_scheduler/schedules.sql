@@ -35,6 +35,6 @@ BEGIN
     IF upper(group_type) IS DISTINCT FROM 'WINDOW' THEN
         PERFORM orajobs.unsupported('jobs cannot run at other destinations, so a group can only hold windows');
     END IF;
-    CALL orajobs.define('GROUP', group_name, jsonb_build_object('group_type', group_type, 'comments', comments), true);
+    CALL orajobs.make_object('GROUP', group_name, jsonb_build_object('group_type', group_type, 'comments', comments), true);
     PERFORM orajobs.set_members('SYS."' || (orajobs.parse_name(group_name, NULL)).name || '"', member, true);
 END $$;
