@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from orajobs.api.calendar import Calendar
-    from orajobs.api.functions import inspect, simulate, status, translate, verify
+    from orajobs.api.functions import deploy, inspect, simulate, status, translate, verify
     from orajobs.api.simulation import ScriptError, Simulation
     from orajobs.grammars.errors import OracleError
     from orajobs.grammars.findings import Finding, InputError
     from orajobs.results import (
         Cause,
+        Change,
         Check,
+        Deployment,
         InspectedJob,
         Inspection,
         Job,
@@ -34,7 +36,9 @@ if TYPE_CHECKING:
 __all__ = [
     "Calendar",
     "Cause",
+    "Change",
     "Check",
+    "Deployment",
     "Finding",
     "InputError",
     "InspectedJob",
@@ -54,6 +58,7 @@ __all__ = [
     "Status",
     "Translation",
     "Verification",
+    "deploy",
     "inspect",
     "simulate",
     "status",

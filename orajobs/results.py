@@ -70,6 +70,24 @@ class Translation(Result):
 
 
 @dataclass(frozen=True, slots=True)
+class Change:
+    """What deploy does to one object, or would do."""
+
+    action: Literal["create", "change", "keep", "drop"]
+    kind: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Deployment(Result):
+    changes: list[Change]
+    left_out: list[str]
+    """The chosen jobs that are not in place."""
+    applied: bool
+    """False for a dry run, and if there was nothing to change."""
+
+
+@dataclass(frozen=True, slots=True)
 class InspectedJob(Job):
     verdict: Verdict
     schedule: str

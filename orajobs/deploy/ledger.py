@@ -4,7 +4,7 @@ The ledger has an entry for each routine by its signature, for each relation and
 objects, and for each owner's schema. Any role may read it, so it holds names and digests and no text.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -39,6 +39,8 @@ class Installed:
     objects: Mapping[Name, SchedulerObject] = field(default_factory=dict)
     entries: Mapping[Key, Entry] = field(default_factory=dict)
     """This role's. What another has deployed counts as anyone else's work."""
+    finished: Set[Name] = frozenset()
+    """The deployed jobs that have made their last run, and dropped themselves."""
 
     @property
     def version(self) -> int:
@@ -67,7 +69,8 @@ def read_installed(connection: Connection) -> Installed:
         return Installed(settings, False, is_mine, objects)
     rows = connection.execute("SELECT kind, name, entry FROM orajobs.ledger() WHERE is_mine")
     entries = {(kind, name): entry for kind, name, entry in rows}
-    return Installed(settings, True, is_mine, read_objects(connection), entries)
+    finished = {Name(*row) for row in connection.execute("SELECT * FROM orajobs.finished_jobs()")}
+    return Installed(settings, True, is_mine, read_objects(connection), entries, finished)
 
 
 def read_objects(connection: Connection, query: str = _OBJECTS) -> dict[Name, SchedulerObject]:

@@ -10,7 +10,7 @@ from orajobs.grammars.source import Span
 from orajobs.grammars.syntax import ddl, nodes
 from orajobs.linking.job_script import Definition
 from orajobs.linking.linker import Link
-from orajobs.linking.target import digest
+from orajobs.linking.target.earlier_jobs import digest
 from orajobs.translator.analysis.catalog import kind_of
 from orajobs.translator.postgres.emit.output import TranslatedScript
 from orajobs.translator.typed import schema

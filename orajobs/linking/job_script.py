@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from typing import NamedTuple
 
 from orajobs.dependencies.needs import Needs
 from orajobs.grammars.findings import Code, Finding
@@ -17,6 +18,19 @@ from orajobs.translator.linking.index import Entry
 from orajobs.translator.typed.symbols import Name
 
 
+class Definition(NamedTuple):
+    """The statements that create one of the scheduler's objects, or change one of Oracle's own."""
+
+    kind: str
+    name: Name
+    nodes: list[Node]
+    is_predefined: bool = False
+    start: str = ""
+    """Its start as the input writes it, whatever the clock makes of that."""
+    session: str = ""
+    """The settings that it keeps from the session that creates it."""
+
+
 class JobScript:
     def __init__(self, discovery: Discovery, installed: dict[Needs, Created]) -> None:
         self._discovery = discovery
@@ -26,6 +40,8 @@ class JobScript:
         self.nodes: list[Node] = []
         self.statements: dict[Needs, list[Node]] = {needs: [] for needs in installed}
         """Those that create each job and its parts."""
+        self.definitions: list[Definition] = []
+        self.definitions_of: dict[Needs, list[Definition]] = {needs: [] for needs in installed}
         self.findings: list[Finding] = []
         users: defaultdict[Created, list[Needs]] = defaultdict(list)
         for needs, own in installed.items():
@@ -33,6 +49,7 @@ class JobScript:
                 users[part].append(needs)
         wanted = (part for part in discovery.origins if part in users)
         for part in sorted((part for part in wanted if isinstance(part, KINDS)), key=_rank):
+            known = len(self.definitions)
             try:
                 written, found = self._create(part), self._calls.findings
             except ANY_FAILURE as fault:
@@ -40,6 +57,7 @@ class JobScript:
             self.nodes += written
             for needs in users[part]:
                 self.statements[needs] += written
+                self.definitions_of[needs] += self.definitions[known:]
                 needs.findings.extend(found)
         if self.nodes:
             self.nodes += self._calls.session(Nls(), None, self.nodes[-1].span)
@@ -48,14 +66,19 @@ class JobScript:
         assert part.span
         calls, origin = self._calls, self._discovery.origins[part]
         written = [] if self.nodes else calls.scheduler(part.span)
+        self.definitions += [Definition("SCHEDULER", Name("SYS", "SCHEDULER$"), [*written], True)] if written else []
         written += self._absent_class(part) if isinstance(part, Job) else []
         if not (statements := calls.statements(part)):
             return written
         *session, creating = statements
         comments = () if origin in self._remarked else origin.node.comments
         self._remarked.add(origin)
-        written += [*session, replace(creating, comments=comments)]
-        return written + (calls.notifications(part) if isinstance(part, Job) else [])
+        own = [replace(creating, comments=comments), *(calls.notifications(part) if isinstance(part, Job) else [])]
+        kind = "JOB" if isinstance(part, DbmsJob) else part.kind
+        settings = repr((part.nls.env, getattr(part, "session_zone", None))) if isinstance(part, Job | DbmsJob) else ""
+        is_predefined = bool(getattr(part, "predefined_state", None))
+        self.definitions.append(Definition(kind, part.name, own, is_predefined, calls.start_of(part), settings))
+        return [*written, *session, *own]
 
     def _absent_class(self, job: Job) -> list[Node]:
         name = job.attributes["job_class"]
@@ -65,7 +88,8 @@ class JobScript:
         self._classes.add(name)
         message = f"The job class {name.name} is not in the input, and is created with Oracle's defaults."
         self.findings.append(Code.ASSUMED_RULE.at(job.span, message, "Add its CREATE_JOB_CLASS to keep its logging."))
-        return [self._calls.job_class(name, job.span)]
+        self.definitions.append(Definition("JOB CLASS", name, [self._calls.job_class(name, job.span)]))
+        return self.definitions[-1].nodes
 
 
 def _rank(part: Created) -> int:

@@ -1,6 +1,6 @@
 """Which jobs a command is about."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from orajobs.grammars.findings import InputError
@@ -16,16 +16,15 @@ class JobSelection:
     tables: Sequence[Name] = ()
     """Wanted even if no job reaches them."""
 
-    def among(self, jobs: list[JobSummary]) -> list[JobSummary]:
-        """A pattern that matches nothing is taken for a slip."""
+    def among(self, jobs: list[JobSummary], others: Iterable[Name] = ()) -> list[JobSummary]:
+        """A pattern that matches nothing, not even one of the `others`, is taken for a slip."""
+        names = [*(Name(job.owner, job.name) for job in jobs), *others]
         for option, patterns in (("--job", self.jobs), ("--exclude", self.excluded)):
             for pattern in patterns:
-                if not any(_matches(job, [pattern]) for job in jobs):
+                if not any(job_matches(*name, [pattern]) for name in names):
                     hint = "Name it as inspect lists it; * stands for any text."
                     raise InputError(f"{option}: no job matches {pattern}. {hint}")
-        wanted = [job for job in jobs if _matches(job, self.jobs)] if self.jobs else jobs
-        return [job for job in wanted if not _matches(job, self.excluded)]
+        return [job for job in jobs if self.takes(Name(job.owner, job.name))]
 
-
-def _matches(job: JobSummary, patterns: Sequence[str]) -> bool:
-    return job_matches(job.owner, job.name, patterns)
+    def takes(self, job: Name) -> bool:
+        return (not self.jobs or job_matches(*job, self.jobs)) and not job_matches(*job, self.excluded)

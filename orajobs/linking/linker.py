@@ -15,19 +15,21 @@ from orajobs.linking.attribution import Attribution
 from orajobs.linking.computed_ddl import texts_executed
 from orajobs.linking.discovery import Created, Discovery, Failure
 from orajobs.linking.faults import ANY_FAILURE, finding_of
-from orajobs.linking.job_script import JobScript
+from orajobs.linking.job_script import Definition, JobScript
 from orajobs.linking.job_selection import JobSelection
 from orajobs.linking.reach import Reach
 from orajobs.linking.schema_script import SchemaScript
+from orajobs.linking.target.earlier_jobs import EarlierJobs, Target, recognised
 from orajobs.linking.uncreated_jobs import UncreatedJob, uncreated_jobs
 from orajobs.merging.coverage import Coverage
 from orajobs.progress import Progress
 from orajobs.results import PassedOver, Site
 from orajobs.runtime.scheduler.job_summary import JobSummary
 from orajobs.runtime.settings import Settings
-from orajobs.translator.analysis.usage.tracer import Tracer, Usage
+from orajobs.translator.analysis.usage.tracer import Usage
 from orajobs.translator.linking.index import Index
 from orajobs.translator.linking.lazy_catalog import LazyCatalog
+from orajobs.translator.linking.target_catalog import TargetCatalog
 from orajobs.translator.typed.schema import Unit
 from orajobs.translator.typed.symbols import Name
 
@@ -40,18 +42,30 @@ class Link:
     scripts: list[Script] = field(default_factory=list)
     statements: dict[Needs, list[Node]] = field(default_factory=dict)
     """Those that create each job and its parts. A job that is not installed has none."""
+    definitions: list[Definition] = field(default_factory=list)
+    definitions_of: dict[Needs, list[Definition]] = field(default_factory=dict)
     units: dict[Needs, list[Span]] = field(default_factory=dict)
     """The whole packages of which it uses a part."""
     passed_over: PassedOver | None = None
+    selection: JobSelection = field(default_factory=JobSelection)
+    listed: list[JobSummary] = field(default_factory=list)
+    """All the input's jobs, chosen or not."""
+    earlier: EarlierJobs = field(default_factory=EarlierJobs)
 
 
 def link(
-    index: Index, settings: Settings, selection: JobSelection, findings: Findings, progress: Progress, dumps: Coverage
+    index: Index,
+    settings: Settings,
+    selection: JobSelection,
+    findings: Findings,
+    progress: Progress,
+    dumps: Coverage,
+    target: Target | None = None,
 ) -> Link:
     read = Findings()
     library = LazyCatalog(index, settings.limits, read, partial(texts_executed, settings=settings))
     discovery = Discovery(library, settings, progress, dumps)
-    linker = _Linker(discovery, selection, progress)
+    linker = _Linker(discovery, selection, progress, target)
     with discovery.server:
         discovery.do(partial(linker.run, read))
     findings.extend(linker.findings)
@@ -59,21 +73,25 @@ def link(
 
 
 class _Linker:
-    def __init__(self, discovery: Discovery, selection: JobSelection, progress: Progress) -> None:
+    def __init__(self, discovery: Discovery, selection: JobSelection, progress: Progress, target: Target | None) -> None:
         self._discovery = discovery
         self._scheduler = discovery.server.scheduler
         self._selection = selection
         self._progress = progress
-        self._reach = Reach(discovery)
-        self.link = Link(discovery.library)
+        self._target = target
+        self._reach = Reach(discovery, discovery.library)
+        self.link = Link(discovery.library, selection=selection)
         self.findings: list[Finding] = []
 
     def run(self, read: Findings) -> None:
         self._discovery.run()
+        if self._target:
+            self._meet(self._target)
         made = self._without_copies(self._discovery.server.jobs(dropped=True))
         uncreated = {id(each.job): each for each in uncreated_jobs(self._discovery, made)}
-        chosen = self._selection.among([*made, *(each.job for each in uncreated.values())])
-        self._discovery.library.expect(_texts(chosen))
+        self.link.listed = [*made, *(each.job for each in uncreated.values())]
+        chosen = self._chosen()
+        self.link.library.expect(_texts(chosen))
         installed: dict[Needs, Created] = {}
         for done, job in enumerate(chosen):
             self._progress("Following the jobs", done / len(chosen))
@@ -91,6 +109,24 @@ class _Linker:
             self.findings += needs.findings
         self.findings += attribution.left_out()
         self.link.passed_over = attribution.passed_over()
+
+    def _meet(self, target: Target) -> None:
+        """The scripts have run on the input alone. From here on, names also mean what the target has."""
+        discovery, jobs = self._discovery, self._discovery.server.jobs(dropped=True)
+        names = {Name(job.owner, job.name) for job in jobs if job.number is None}
+        self.link.earlier = recognised(discovery, names, target)
+        owners = {owner for job in jobs for owner in (job.owner, job.schema) if owner}
+        self.link.library = TargetCatalog(discovery.library, target.live, discovery.server.settings.user, owners)
+        self._reach = Reach(discovery, self.link.library)
+
+    def _chosen(self) -> list[JobSummary]:
+        listed, target = self.link.listed, self._target
+        chosen = self._selection.among(listed, (each.name for each in target.deployed) if target else ())
+        if not target:
+            return chosen
+        names = {Name(job.owner, job.name) for job in chosen}.union(self.link.earlier.formerly if target.takes_deployed else ())
+        names -= target.left_out
+        return [job for job in listed if Name(job.owner, job.name) in names]
 
     def _made(self, job: JobSummary, installed: dict[Needs, Created]) -> Needs:
         own = self._own(job)
@@ -160,10 +196,15 @@ class _Linker:
         script = JobScript(discovery, installed)
         parts = {"<tables>": tables, "<code>": code, "<jobs>": script.nodes}
         self.link.statements = script.statements
+        self.link.definitions, self.link.definitions_of = script.definitions, script.definitions_of
         self.findings += script.findings
         self.link.scripts = [Script(name, tuple(nodes)) for name, nodes in parts.items() if nodes or name == "<jobs>"]
         for needs in installed:
-            failures = (discovery.rows.failures.get(name, ()) for name in needs.usage.relations)
+            failures = (
+                discovery.rows.failures.get(name, ())
+                for name in needs.usage.relations
+                if not self.link.library.existing(name)
+            )
             needs.findings.extend(found[0] for found in failures if found)
             units = (
                 self.link.library.get(name, kind) for _, name in needs.usage.units for kind in ("", "PACKAGE BODY")
@@ -173,8 +214,8 @@ class _Linker:
     def _objects(self, installed: dict[Needs, Created]) -> tuple[list[Node], list[Node]]:
         """The statements that create the tables, and those that create the code."""
         discovery = self._discovery
-        tracer = Tracer(discovery.server.analyzer, discovery.texts)
-        for table in filter(None, map(discovery.library.get, self._selection.tables)):
+        tracer = self._reach.tracer()
+        for table in filter(None, map(self.link.library.get, self._selection.tables)):
             tracer.object(table)
         script = SchemaScript(discovery, self._reach, [*(needs.usage for needs in installed), tracer.finish()])
         self.findings += (each for name in script.filled for each in discovery.rows.failures.get(name, ())[:3])

@@ -7,13 +7,18 @@ from itertools import pairwise
 
 from orajobs.dependencies import removed_passwords
 from orajobs.dependencies.needs import Needs, add_part, needs_of
-from orajobs.grammars.findings import Code, Finding
+from orajobs.grammars.findings import Code, Finding, Findings
 from orajobs.grammars.lexer.skimming import paths_in
 from orajobs.linking.discovery import Discovery
+from orajobs.linking.target.remarks import remarks_on
 from orajobs.runtime.scheduler.job_summary import JobSummary
 from orajobs.runtime.scheduler.lifecycle.job import Job
 from orajobs.runtime.scheduler.objects.catalog import SchedulerObject
+from orajobs.translator.analysis.analyzer import Analyzer
+from orajobs.translator.analysis.usage.text_references import TextTracer
 from orajobs.translator.analysis.usage.tracer import Tracer, Usage
+from orajobs.translator.linking.lazy_catalog import LazyCatalog
+from orajobs.translator.linking.target_catalog import TargetCatalog
 from orajobs.translator.typed.schema import Constraint, Synonym, Table, Unit
 from orajobs.translator.typed.symbols import Name
 
@@ -23,21 +28,31 @@ _COMPUTED = "A name here is computed at run time, so the job may reach more than
 
 
 class Reach:
-    def __init__(self, discovery: Discovery) -> None:
+    def __init__(self, discovery: Discovery, library: LazyCatalog) -> None:
+        """`library` is the one on which the scripts ran, unless there is a target."""
         self._discovery = discovery
-        self._library = discovery.library
+        self.library, self.analyzer, self._texts = library, discovery.server.analyzer, discovery.texts
+        if library is not discovery.library:
+            stubs, limits = discovery.server.settings.stubs, discovery.server.limits
+            self.analyzer = Analyzer(
+                Findings(), assume_existing=True, stubs=stubs, limits=limits, catalog=library, library=library
+            )
+            library.units, self.analyzer.environment.future = self.analyzer.units, library
+            self._texts = TextTracer(self.analyzer)
         self._keys: dict[Name, tuple[list[Constraint], list[Finding]]] = {}
         self._named: dict[Name, set[tuple[str, ...]]] = {}
 
+    def tracer(self) -> Tracer:
+        return Tracer(self.analyzer, self._texts)
+
     def of(self, job: JobSummary, is_installed: bool) -> Needs:
-        server = self._discovery.server
-        tracer = Tracer(server.analyzer, self._discovery.texts)
-        needs, size = needs_of(job, server, tracer), -1
+        tracer = self.tracer()
+        needs, size = needs_of(job, self._discovery.server, tracer), -1
         usage = needs.usage
         while is_installed and size < (size := len(usage.relations) + len(usage.code) + len(needs.parts)):
             self._related(usage, tracer)
             self._scheduled(needs, tracer)
-            for _, name in self._library.index.like(usage.literals) if usage.reads_dictionary else ():
+            for _, name in self.library.index.like(usage.literals) if usage.reads_dictionary else ():
                 self._take(name, tracer, bool(usage.computed))
             if usage.computed:
                 self._guessed(job, usage, tracer)
@@ -49,7 +64,7 @@ class Reach:
         """Those of a table that can be kept, and why the others cannot."""
         if name not in self._keys:
             self._keys[name] = kept, findings = list[Constraint](), list[Finding]()
-            shape = self._library.final_table(name)
+            shape = self.library.final_table(name)
             for key in shape.table.constraints if shape else ():
                 if shape and key.parent and key.enabled:
                     resolved = self._resolved(key, key.parent, shape.table)
@@ -57,17 +72,20 @@ class Reach:
                         kept.append(resolved)
                     else:
                         message = f"The foreign key from {name} to {key.parent} is left out, because {resolved}."
-                        span = self._library.fetched["", name].history.definition.span
-                        findings.append(Code.LEFT_OUT.at(span, message, "Add or mend the parent's definition."))
+                        span = self.library.fetched["", name].history.definition.span
+                        hint = "Add it by hand." if "target" in resolved else "Add or mend the parent's definition."
+                        findings.append(Code.LEFT_OUT.at(span, message, hint))
         return self._keys[name]
 
     def _resolved(self, key: Constraint, name: Name, child: Table) -> Constraint | str:
-        found = self._library.get(name) or self._library.get(Name("PUBLIC", name.name))
+        found = self.library.get(name) or self.library.get(Name("PUBLIC", name.name))
         name = found.target if isinstance(found, Synonym) else name
-        shape = self._library.final_table(name)
+        shape = self.library.final_table(name)
         if not (shape and shape.table.columns) or shape.table.materializes:
-            why = "was refused" if ("", name) in self._library.refused else "is not a table of the input"
+            why = "was refused" if ("", name) in self.library.refused else "is not a table of the input"
             return f"{name.name} {why}"
+        if (live := self.library.existing(name)) and not live.is_deployed:
+            return f"{name.name} is already on the target, and deploy does not change it"
         unique = [each for each in shape.table.constraints if each.is_key and each.enabled]
         primary = next((each.columns for each in unique if each.kind == "PRIMARY KEY"), ())
         columns = tuple(shape.renamed.get(each) or each for each in key.parent_columns) or primary
@@ -82,11 +100,11 @@ class Reach:
         """New rows need their parents. Rows that go may take their children with them, or be held by them."""
         for name, events in list(usage.written.items()):
             for key in self.foreign_keys(name)[0] if events & {"INSERT", "UPDATE"} else ():
-                if key.parent and (parent := self._library.get(key.parent)):
+                if key.parent and (parent := self.library.get(key.parent)):
                     tracer.object(parent)
-            for child in self._library.index.children.get(name.name, ()) if events - {"INSERT"} else ():
+            for child in self.library.index.children.get(name.name, ()) if events - {"INSERT"} else ():
                 for key in self.foreign_keys(child)[0]:
-                    if key.parent == name and (table := self._library.get(child)):
+                    if key.parent == name and (table := self.library.get(child)):
                         follows = key.on_delete and "DELETE" in events
                         tracer.object(table, ["DELETE" if key.on_delete == "CASCADE" else "UPDATE"] if follows else [])
 
@@ -107,27 +125,27 @@ class Reach:
         self._discovery.rows.fill(usage.relations)
         texts = [*usage.literals, *(value[1] for value in job.arguments if value and isinstance(value[1], str))]
         paths = _paths(texts).union(*map(self._named_in, list(usage.relations)))
-        words, index = {word for path in paths for word in path}, self._library.index
+        words, index = {word for path in paths for word in path}, self.library.index
         shapes = [re.compile(pattern) for _, pattern in usage.computed if re.search(r"\w", pattern)]
         words.update(name for name in index.named for shape in shapes if shape.fullmatch(name))
         for package, member in sorted(pair for path in paths for pair in pairwise(path) if pair[0] in index.named):
-            self._library.expect(f"{package}.{member}")
-            for name in self._discovery.texts.packages(package):
+            self.library.expect(f"{package}.{member}")
+            for name in self._texts.packages(package):
                 tracer.member(name, member)
         for word in sorted(words & index.named.keys()):
             for _, name in index.named[word]:
                 self._take(name, tracer, True)
 
     def _take(self, name: Name, tracer: Tracer, may_change: bool) -> None:
-        history = self._library.history(("", name))
+        history = self.library.history(("", name))
         if history and history.definition.head.kind not in ("PACKAGE", "TYPE"):
-            found = self._library.meant(name)
+            found = self.library.meant(name)
             if found and not (isinstance(found, Unit) and (found.kind == "PACKAGE" or not may_change)):
                 tracer.object(found, ["INSERT", "UPDATE", "DELETE"] * may_change)
 
     def _named_in(self, name: Name) -> set[tuple[str, ...]]:
         if name not in self._named:
-            table = self._library.get(name)
+            table = self._discovery.library.get(name)
             rows = self._discovery.rows.of(name) if isinstance(table, Table) else ()
             self._named[name] = _paths({value for row in rows for value in row if isinstance(value, str)})
         return self._named[name]
@@ -137,20 +155,22 @@ class Reach:
         keys = [*(("", name) for name in (*usage.relations, *usage.sequences)), *usage.units]
         keys += [("PACKAGE BODY", name) for kind, name in usage.units if not kind]
         for key in keys:
-            if fetched := self._library.fetched.get(key):
+            if fetched := self.library.fetched.get(key):
                 usage.missing.update(fetched.missing)
                 needs.findings.extend(each for each in fetched.findings if each not in usage.dormant)
                 if key not in usage.units and not key[0]:
                     needs.places[fetched.history.definition.span] = None
         for finding in usage.problems:
             for owner, name in _REFUSED.findall(finding.message):
-                if fetched := self._library.fetched.get(("", Name(owner, name))):
+                if fetched := self.library.fetched.get(("", Name(owner, name))):
                     usage.missing.update(fetched.missing)
         for name, events in usage.written.items():
             needs.findings.extend(self.foreign_keys(name)[1] if events & {"INSERT", "UPDATE"} else ())
         hint = "Whatever the job's text and its tables' rows name is linked. Check that the target has the rest."
         needs.findings.extend(Code.COMPUTED_NAME.at(span, _COMPUTED, hint) for span, _ in usage.computed)
         needs.findings.extend(removed_passwords.in_job(needs))
+        if isinstance(self.library, TargetCatalog):
+            needs.findings.extend(remarks_on(needs, self.library))
 
 
 def _paths(texts: Iterable[str]) -> set[tuple[str, ...]]:

@@ -32,6 +32,7 @@ from orajobs.runtime.values.zones import zone_name
 from orajobs.translator import types
 from orajobs.translator.job_attributes import STEP_ATTRIBUTES, defaults
 from orajobs.translator.packages.predefined import MEMBERS
+from orajobs.translator.typed.expressions import Builtin
 from orajobs.translator.typed.symbols import Name
 from orajobs.translator.types import Kind, Type
 
@@ -87,6 +88,16 @@ class SchedulerCalls:
             nls = self._nls if isinstance(made, Window) else made.nls
             session = self.session(nls, None if isinstance(made, DbmsJob) else self._zone_for(made), made.span)
         return [*session, self._block(calls, made.span)]
+
+    def start_of(self, made: Created) -> str:
+        """A text that stays the same for as long as the input's start does."""
+        start_dates = self._discovery.start_dates
+        start = made.row.next_date if isinstance(made, DbmsJob) else made.attributes.get("start_date")
+        formula = start and start_dates.formula(_places(made), start)
+        if isinstance(formula, exp.Expr):
+            return " ".join(each.function.name if isinstance(each, Builtin) else each.name for each in formula.dfs())
+        is_now = isinstance(made, DbmsJob) and start == self._server.clock.now
+        return "" if is_now or start is None else repr(start)
 
     def _zone_for(self, made: Job | Window) -> tzinfo | None:
         """The session's zone that anchors it as it is, now that the default zone is set before everything."""

@@ -15,7 +15,7 @@ from orajobs.linking.reach import Reach
 from orajobs.runtime.values.value import Row
 from orajobs.translator.analysis.catalog import Key
 from orajobs.translator.analysis.scripts.install_order import needs_first
-from orajobs.translator.analysis.usage.tracer import Tracer, Usage
+from orajobs.translator.analysis.usage.tracer import Usage
 from orajobs.translator.linking.index import Entry
 from orajobs.translator.typed import schema
 from orajobs.translator.typed.expressions import RoutineCall
@@ -29,7 +29,7 @@ T = TypeVar("T")
 class SchemaScript:
     def __init__(self, discovery: Discovery, reach: Reach, usages: list[Usage]) -> None:
         self._discovery = discovery
-        self._library = library = discovery.library
+        self._library = library = reach.library
         self._reach = reach
         self._usages = usages
         names = dict.fromkeys(name for usage in usages for name in usage.relations)
@@ -43,8 +43,8 @@ class SchemaScript:
             if each not in self._views and not ((fetched := library.fetched["", each.name]).rows and fetched.missing)
             if (shape := library.final_table(each.name))
         }
-        discovery.rows.fill(self._tables)
-        self.filled = list(self._tables)
+        self.filled = [name for name in self._tables if not library.existing(name) and self._is_scripted(name)]
+        discovery.rows.fill(self.filled)
         self._rows = self._valid_rows()
         self._created: dict[Name, Table] = {}
         self._taken = set(names) | {name for usage in usages for name in usage.sequences}
@@ -52,6 +52,14 @@ class SchemaScript:
 
     def _has(self, name: Name) -> bool:
         return ("", name) in self._library.fetched
+
+    def _is_scripted(self, name: Name) -> bool:
+        """Whether the scripts alone give a table its rows. CREATE TABLE AS may read what only the target has."""
+        source = self._discovery.library
+        return bool(source.final_table(name)) and not (source.fetched["", name].rows and source.fetched["", name].missing)
+
+    def _is_theirs(self, name: Name) -> bool:
+        return bool((found := self._library.existing(name)) and not found.is_deployed)
 
     def _entry(self, key: Key) -> Entry:
         return self._library.fetched[key].history.definition
@@ -86,11 +94,15 @@ class SchemaScript:
         created = {}
         for table in tables:
             key = "", table.name
+            if self._is_theirs(table.name):
+                yield self._node(schema.Create, key, table)
+                continue
             columns = (replace(c, identity=self._advanced(c.identity)) if c.identity else c for c in table.columns)
             own = tuple(self._named(each, table) for each in table.constraints if not each.parent)
             # The rows need not keep those that are not validated.
             table = replace(table, columns=tuple(columns), constraints=tuple(each for each in own if each.validated))
-            yield self._node(schema.Create, key, table, remarks=True)
+            query = None if self._is_scripted(table.name) else self._library.fetched[key].rows
+            yield self._node(schema.Create, key, table, query, remarks=True)
             yield from self._comments(table)
             if rows := self._rows[table.name]:
                 yield self._node(schema.Fill, key, table, tuple(rows))
@@ -150,7 +162,8 @@ class SchemaScript:
 
     def _valid_rows(self) -> dict[Name, list[Row]]:
         """The scripts ran without foreign keys, and without the NOT NULLs that came later."""
-        rows = {name: [] if table.temporary else self._discovery.rows.of(name) for name, table in self._tables.items()}
+        rows = {name: list[Row]() for name in self._tables}
+        rows |= {name: self._discovery.rows.of(name) for name in self.filled if not self._tables[name].temporary}
         changed = True
         while changed:
             changed = False
@@ -168,7 +181,7 @@ class SchemaScript:
         required = [at for at, column in enumerate(table.columns) if column.not_null]
         yield "they lack a value that is required", lambda row: all(row[at] is not None for at in required)
         for key in self._reach.foreign_keys(table.name)[0]:
-            if key.parent in self._tables and key.validated:
+            if key.parent in self._tables and key.validated and not self._library.existing(key.parent):
                 parents = set(map(_picker(self._tables[key.parent], key.parent_columns), rows[key.parent]))
                 has_parent = partial(_has_parent, _picker(table, key.columns), parents)
                 yield f"{key.parent.name} lacks their parents", has_parent
@@ -176,7 +189,7 @@ class SchemaScript:
     # Code
 
     def code(self) -> list[Node]:
-        library, units = self._library, self._discovery.server.analyzer.units
+        library, units = self._library, self._reach.analyzer.units
         kept = frozenset(span for usage in self._usages for span in usage.code)
         keys = dict.fromkeys(key for usage in self._usages for key in usage.units)
         found = {key: unit for key in keys if isinstance(unit := library.get(key[1], key[0]), Unit)}
@@ -199,13 +212,15 @@ class SchemaScript:
         views = {view.name: view for view in self._views}
 
         def needs(name: Name) -> Iterable[Name]:
-            tracer = Tracer(self._discovery.server.analyzer, self._discovery.texts)
+            tracer = self._reach.tracer()
             tracer.object(views[name])
             return tracer.finish().relations
 
         for name in _needs_first(list(views), needs):
             view, fetched = views[name], self._library.fetched["", name]
             yield self._node(schema.Create, ("", name), view, fetched.rows, remarks=True)
+            if self._is_theirs(name):
+                continue
             yield from self._comments(view)
             if isinstance(view, Table):
                 yield from self._create_indexes(replace(view, constraints=()))

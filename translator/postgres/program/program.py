@@ -31,7 +31,7 @@ from orajobs.translator.postgres.tree.walk import is_literal_constant, subprogra
 from orajobs.translator.typed import expressions as ex
 from orajobs.translator.typed import statements as st
 from orajobs.translator.typed.sql import RowId
-from orajobs.translator.typed.symbols import Signature, Variable
+from orajobs.translator.typed.symbols import Name, Signature, Variable
 
 _CAUGHT_RUN = re.compile(r"(?i)\brun_job\b|\bdbms_job\s*\.\s*run\b")
 _NO_AUTONOMY = "PostgreSQL has no autonomous transactions."
@@ -120,7 +120,8 @@ class Program:
         hide_numbers(block, template)
         if len(block.body) == 1 and isinstance(block.body[0], st.Block):
             block = block.body[0]
-        root = Root(self.analyzer, block, user, RoutineName(None, f"action_{checksum(template.text)}"))
+        home = self.target.names.schema_of(Name(self.options.installer, ""))
+        root = Root(self.analyzer, block, user, RoutineName(home, f"action_{checksum(template.text)}"))
         context = replace(self.summaries.context(root), has_pending_work=False)
         return normalised(block, context), context
 

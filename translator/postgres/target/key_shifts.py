@@ -19,21 +19,24 @@ from orajobs.translator.typed.symbols import Name
 
 
 def note_shifts(change: exp.Expr, target: TargetDatabase) -> Lines:
-    """Gives what must be done before an UPDATE or a MERGE."""
+    """Gives what must be done before an UPDATE or a MERGE. Someone else's table is left as it is."""
+    table = relation_of(change.this)
+    if not (table and (shifted := shifted_columns(change, target))) or target.is_theirs(table.name):
+        return []
+    target.shifted.setdefault(table.name, set()).update(shifted)
+    return deferring(table.name, target) if target.catalog.get(table.name) else []
+
+
+def shifted_columns(change: exp.Expr, target: TargetDatabase) -> set[str]:
     table = relation_of(change.this) if isinstance(change, exp.Update | exp.Merge) else None
     if not isinstance(table, schema.Table):
-        return []
+        return set()
     updates = [change] if isinstance(change, exp.Update) else change.args["whens"].find_all(exp.Update)
     varying = {each.this.name for update in updates for each in update.expressions if _varies(each.expression)}
     keys = list(_unique_keys(table, target)) if varying else []
     shifted = {name for columns, _ in keys for name in columns & varying}
     fixed = set(_fixed_columns(change))
-    if target.is_theirs(table.name):
-        return []
-    if shifted and not any(is_plain and columns <= fixed for columns, is_plain in keys):
-        target.shifted.setdefault(table.name, set()).update(shifted)
-        return deferring(table.name, target) if target.catalog.get(table.name) else []
-    return []
+    return set() if any(is_plain and columns <= fixed for columns, is_plain in keys) else shifted
 
 
 def deferring(table: Name, target: TargetDatabase) -> Lines:

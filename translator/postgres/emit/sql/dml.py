@@ -5,6 +5,7 @@ from itertools import repeat
 
 from sqlglot import exp
 
+from orajobs.grammars.findings import Code
 from orajobs.translator.postgres.dialect.lengths import has_length, is_short_enough
 from orajobs.translator.postgres.dialect.text import INDENT, atom, bracketed, clauses, identifier, identifiers, literal
 from orajobs.translator.postgres.emit.scope import Scope
@@ -12,7 +13,7 @@ from orajobs.translator.postgres.emit.sql import queries
 from orajobs.translator.postgres.emit.sql.live_columns import as_stored, column_name, left_out, stored_column
 from orajobs.translator.postgres.emit.sql.queries import listed, query_clauses, source_text
 from orajobs.translator.postgres.emit.sql.rowids import following
-from orajobs.translator.postgres.target.key_shifts import note_shifts
+from orajobs.translator.postgres.target.key_shifts import note_shifts, shifted_columns
 from orajobs.translator.typed import statements as st
 from orajobs.translator.typed.expressions import type_of
 from orajobs.translator.typed.schema import Relation
@@ -31,6 +32,10 @@ def _change_text(change: st.Change, scope: Scope, into: str) -> str:
     for rowid in (found for each in change.returning for found in each.find_all(RowId)):
         rowid.meta["relation"] = relation_of(table)
     scope.emitter.require(*note_shifts(tree, scope.target))
+    if change.table and scope.target.is_theirs(change.table) and (keys := shifted_columns(tree, scope.target)):
+        message = f"One row may take the {min(keys)} that another gives up. PostgreSQL checks a key after each row."
+        hint = f"Make that key of {change.table} DEFERRABLE."
+        scope.emitter.findings.add(Code.APPROXIMATION.at(change.span, message, hint))
     scope = scope._replace(in_sql=True, bare_table=None if isinstance(tree, exp.Merge) else queries.own_name(table))
     scope = scope.reading([table, *filter(None, [tree.args.get("using")])])
     match tree:

@@ -16,11 +16,11 @@ END $$;
 -- Of what the caller may not see, it gives only the numbers of DBMS_JOB's jobs, which ISUBMIT would tell too.
 CREATE OR REPLACE FUNCTION orajobs.scheduler_objects() RETURNS TABLE (
     kind text, owner text, name text, job_number integer, enabled boolean, has_run boolean, is_predefined boolean,
-    may_alter boolean
+    may_alter boolean, is_running boolean
 ) LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
     SELECT o.kind, CASE WHEN is_seen THEN o.owner END, o.name, o.job_number, CASE WHEN is_seen THEN o.enabled END,
         CASE WHEN is_seen THEN orajobs.has_run(o) END, orajobs.is_predefined(o),
-        orajobs.may_alter(orajobs.caller(), o.kind, its_role, o.id)
+        orajobs.may_alter(orajobs.caller(), o.kind, its_role, o.id), is_seen AND o.running
     FROM orajobs.object o, orajobs.keyed_role(o.role) AS its_role,
         orajobs.may_use(orajobs.caller(), o.kind, its_role, o.id) AS is_seen
     WHERE o.kind <> 'SCHEDULER' AND o.deleted_at IS NULL AND (is_seen OR o.job_number IS NOT NULL)
@@ -59,6 +59,21 @@ BEGIN
     PERFORM FROM orajobs.object o WHERE target.kind = 'WINDOW' AND o.kind = 'SCHEDULER' FOR UPDATE;
     SELECT * INTO target FROM orajobs.object o WHERE o.id = target.id AND o.deleted_at IS NULL FOR UPDATE;
     RETURN target;
+END $$;
+
+-- Moves one of DBMS_JOB's jobs to a free number, with its history, so that another can have its own.
+CREATE OR REPLACE PROCEDURE orajobs.renumber(its_owner text, its_name text, new_number integer)
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    job orajobs.object := orajobs.object_to_deploy(its_owner, its_name);
+    new_name text := 'DBMS_JOB$_' || new_number;
+BEGIN
+    IF job.job_number IS NOT NULL THEN
+        UPDATE orajobs.object o SET name = new_name, job_number = new_number WHERE o.id = job.id;
+        UPDATE orajobs.baseline b SET name = new_name WHERE b.object_id = job.id;
+        UPDATE orajobs.run r SET job_name = new_name, job_number = new_number WHERE r.job_id = job.id;
+        UPDATE orajobs.log l SET job_name = new_name, job_number = new_number WHERE l.job_name = its_name AND l.job_id = job.id;
+    END IF;
 END $$;
 
 -- Executes a statement, and begins it again whenever it would have to wait for a lock. A run that ends waits for what

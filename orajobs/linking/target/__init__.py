@@ -1,0 +1,1 @@
+"""Linking for a database that has tables, routines or jobs already."""

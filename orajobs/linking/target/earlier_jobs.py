@@ -1,0 +1,111 @@
+"""Which of the input's jobs are those that an earlier deploy put on the target."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass, field
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from orajobs.linking.discovery import Discovery
+from orajobs.runtime.scheduler.job_queue.dbms_job import DbmsJob
+from orajobs.translator.typed.live import LiveCatalog
+from orajobs.translator.typed.symbols import Name
+
+
+def digest(*texts: str) -> str:
+    return sha256("\0".join(texts).encode(errors="replace")).hexdigest()[:20]
+
+
+class Marks(NamedTuple):
+    """Digests by which a DBMS_JOB job is known again, since it has no name and a script gives it no number."""
+
+    what: str
+    interval: str
+    file: str
+
+
+class DeployedJob(NamedTuple):
+    name: Name
+    application: str
+    """Jobs that came from one input share this, also after its folder has moved."""
+    number: int | None = None
+    marks: Marks | None = None
+
+
+@dataclass(frozen=True)
+class Target:
+    live: LiveCatalog
+    installer: str | None = None
+    """The Oracle user for which the library is installed."""
+    is_installer_fixed: bool = False
+    application: str = ""
+    """For an input that has none of the `deployed` jobs."""
+    deployed: Sequence[DeployedJob] = ()
+    numbers: Set[int] = frozenset()
+    """Those of the DBMS_JOB jobs that it has."""
+    takes_deployed: bool = False
+    """Jobs that are deployed and not chosen are linked too, so that the code which they share keeps suiting them."""
+    left_out: Set[Name] = frozenset()
+
+
+@dataclass
+class EarlierJobs:
+    applications: list[str] = field(default_factory=list)
+    """Those to which the input belongs. Its new jobs join the first."""
+    formerly: dict[Name, Name] = field(default_factory=dict)
+    """For each job of the input that is deployed, its name there."""
+    marks: dict[Name, Marks] = field(default_factory=dict)
+
+
+def recognised(discovery: Discovery, names: Set[Name], target: Target) -> EarlierJobs:
+    """`names` are those of the scheduler's jobs. DBMS_JOB's get the numbers that they have there, or free ones."""
+    queue = discovery.server.scheduler.job_queue
+    named = [each for each in target.deployed if each.name in names]
+    marks = {job: _marks_of(job) for job in queue.jobs.values()}
+    numbered = [each for each in target.deployed if each.marks]
+    pairs = _paired(marks, numbered, ("what", "interval"), ("what",))
+    applications = [*dict.fromkeys([*(each.application for each in (*named, *pairs.values())), target.application])]
+    rest = [each for each in numbered if each.application in applications and each not in set(pairs.values())]
+    pairs |= _paired({job: marks[job] for job in marks if job not in pairs}, rest, ("number",), ("interval", "file"))
+
+    given = {job.number for job in marks if job.is_number_given}
+    taken = {*target.numbers, *given, *(each.number for each in numbered)}
+    free = (number for number in count(1) if number not in taken and number not in queue.jobs)
+    remarks = {job: discovery.remarks.pop(job.name, []) for job in marks}
+    for job in (each for each in marks if not each.is_number_given):
+        wanted = pairs[job].number if job in pairs else None if job.number in taken else job.number
+        job.renumber(next(free) if wanted is None or wanted in given else wanted)
+    queue.jobs = {job.number: job for job in marks}
+    discovery.remarks.update((job.name, found) for job, found in remarks.items())
+    formerly = {each.name: each.name for each in named} | {job.name: each.name for job, each in pairs.items()}
+    return EarlierJobs(applications, formerly, {job.name: marks[job] for job in marks})
+
+
+def _marks_of(job: DbmsJob) -> Marks:
+    what, interval = ("".join((text or "").upper().split()) for text in (job.row.what, job.row.interval))
+    what = what.removeprefix("BEGIN").removesuffix("END;") if what.startswith("BEGIN") else what
+    return Marks(digest(what), digest(interval), digest(Path(job.span.source.file).name if job.span else ""))
+
+
+def _paired(
+    jobs: dict[DbmsJob, Marks], deployed: Iterable[DeployedJob], *likenesses: tuple[str, ...]
+) -> dict[DbmsJob, DeployedJob]:
+    """By each likeness in turn. Jobs that are alike pair in the order of their numbers."""
+    pairs: dict[DbmsJob, DeployedJob] = {}
+    for likeness in likenesses:
+        waiting, paired = defaultdict[object, list[DeployedJob]](list), set(pairs.values())
+        for each in sorted(set(deployed) - paired, key=lambda each: -(each.number or 0)):
+            waiting[_key(each.name.owner, each.number, each.marks, likeness)].append(each)
+        for job in (each for each in jobs if each not in pairs):
+            number = job.number if job.is_number_given else None
+            if alike := waiting[_key(job.name.owner, number, jobs[job], likeness)]:
+                same = next((each for each in alike if each.number == number), alike[-1])
+                alike.remove(same)
+                pairs[job] = same
+    return pairs
+
+
+def _key(owner: str, number: int | None, marks: Marks | None, likeness: tuple[str, ...]) -> object:
+    return owner, *(number if part == "number" else getattr(marks, part) for part in likeness)
