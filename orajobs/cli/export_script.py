@@ -1,8 +1,8 @@
-from importlib.resources import files
-
 import typer
 
 
 def export_script() -> None:
-    """Print a SQL*Plus script that writes Oracle's jobs and their history as CSV files, which orajobs reads."""
-    typer.echo(files("orajobs.exports").joinpath("export.sql").read_text(encoding="utf-8"), nl=False)
+    """Print a script for SQL*Plus or SQLcl that saves Oracle's jobs, their history and the source of what they use."""
+    from orajobs.exports import sqlplus_script
+
+    typer.echo(sqlplus_script.export_script(), nl=False)

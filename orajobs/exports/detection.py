@@ -10,7 +10,11 @@ EXTENSIONS = (".csv", ".tsv", ".dsv")
 _LISTINGS = (".lst", ".txt")
 """SQL*Plus spools to these, but so it does the log of an installation."""
 
-_VIEW = r"scheduler_(?:jobs|job_args|job_classes|programs|program_args|schedules|chains|chain_steps|chain_rules)"
+_VIEW = (
+    r"(?:scheduler_(?:jobs|job_args|job_classes|programs|program_args|schedules|chains|chain_steps|chain_rules|windows"
+    r"|window_groups|wingroup_members|resources|rsc_constraints|incompats|incompat_member|notifications"
+    r"|global_attribute)|refresh_children)"
+)
 _NAMED = re.compile(rf"(?:dba_|all_|user_)?{_VIEW}|(?:dba|all|user)_jobs", re.IGNORECASE)
 _QUERIED = re.compile(rf"\bfrom\s+(?:sys\.)?(?:dba|all|user)_(?:{_VIEW}|jobs)\b", re.IGNORECASE)
 _COLUMN = (

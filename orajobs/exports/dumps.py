@@ -17,7 +17,7 @@ from orajobs.runtime.database.files.format_detection import BadCell, read_moment
 from orajobs.runtime.database.files.sqlplus_output import BEGINNING, FailedExport, check_count, spool_as_csv
 from orajobs.runtime.settings import Settings
 from orajobs.translator.job_views import JOB_VIEWS
-from orajobs.translator.types import Kind
+from orajobs.translator.types import TEXT, ZONED, Kind, Type
 
 
 class ViewColumns(NamedTuple):
@@ -28,10 +28,15 @@ class ViewColumns(NamedTuple):
     required: str = ""
     expected: str = ""
     """Those without which the result may differ."""
+    telling: str = ""
+    """Those that tell it from an application's table, in which its key is common."""
 
 
 VIEWS = {
-    "JOBS": ViewColumns("JOB", "WHAT INTERVAL", "NEXT_DATE BROKEN"),
+    "SERVER": ViewColumns("SERVER_TIME", telling="LETTER_CODES"),
+    "REFRESH_CHILDREN": ViewColumns("NAME RNAME ROWNER"),
+    "JOBS": ViewColumns("JOB", "WHAT INTERVAL", "NEXT_DATE BROKEN", telling="WHAT|NEXT_DATE"),
+    "SCHEDULER_NOTIFICATIONS": ViewColumns("JOB_NAME RECIPIENT EVENT"),
     "SCHEDULER_JOB_ARGS": ViewColumns("JOB_NAME ARGUMENT_POSITION", "VALUE"),
     "SCHEDULER_JOBS": ViewColumns(
         "JOB_NAME", "JOB_ACTION|PROGRAM_NAME REPEAT_INTERVAL|SCHEDULE_NAME", "START_DATE|NEXT_RUN_DATE ENABLED|STATE"
@@ -41,14 +46,30 @@ VIEWS = {
     "SCHEDULER_CHAINS": ViewColumns("CHAIN_NAME"),
     "SCHEDULER_PROGRAM_ARGS": ViewColumns("PROGRAM_NAME ARGUMENT_POSITION", "ARGUMENT_TYPE", "DEFAULT_VALUE"),
     "SCHEDULER_PROGRAMS": ViewColumns("PROGRAM_NAME", "PROGRAM_TYPE PROGRAM_ACTION"),
+    "SCHEDULER_WINGROUP_MEMBERS": ViewColumns("WINDOW_GROUP_NAME WINDOW_NAME"),
+    "SCHEDULER_WINDOW_GROUPS": ViewColumns("WINDOW_GROUP_NAME", expected="ENABLED"),
+    "SCHEDULER_WINDOWS": ViewColumns(
+        "WINDOW_NAME", "DURATION REPEAT_INTERVAL|SCHEDULE_NAME", "START_DATE ENABLED", "DURATION|REPEAT_INTERVAL"
+    ),
     "SCHEDULER_SCHEDULES": ViewColumns("SCHEDULE_NAME", "REPEAT_INTERVAL", "START_DATE"),
     "SCHEDULER_JOB_CLASSES": ViewColumns("JOB_CLASS_NAME"),
+    "SCHEDULER_RSC_CONSTRAINTS": ViewColumns("OBJECT_NAME RESOURCE_NAME RESOURCE_OWNER", "UNITS_USED"),
+    "SCHEDULER_RESOURCES": ViewColumns("RESOURCE_NAME", expected="STATUS", telling="RESOURCE_UNITS"),
+    "SCHEDULER_INCOMPAT_MEMBER": ViewColumns("OBJECT_NAME INCOMPATIBILITY_NAME INCOMPATIBILITY_OWNER"),
+    "SCHEDULER_INCOMPATS": ViewColumns("INCOMPATIBILITY_NAME", expected="CONSTRAINT_LEVEL ENABLED"),
+    "SCHEDULER_GLOBAL_ATTRIBUTE": ViewColumns("ATTRIBUTE_NAME", telling="VALUE"),
 }
-_OTHER_VIEWS = {"LOG_ID", "LOG_DATE", "ACTUAL_START_DATE", "WINDOW_NAME", "SESSION_ID", "STEP_JOB_SUBNAME"}
+"""SERVER is no view of Oracle's, but the export script's row about the server itself."""
+OF_SYS = (
+    *("SCHEDULER_JOB_CLASSES", "SCHEDULER_WINDOWS", "SCHEDULER_WINDOW_GROUPS", "SCHEDULER_WINGROUP_MEMBERS"),
+    "SCHEDULER_GLOBAL_ATTRIBUTE",
+)
+"""Their objects belong to SYS, so they have no USER_ form."""
+_OTHER_VIEWS = {"LOG_ID", "LOG_DATE", "ACTUAL_START_DATE", "WINDOW_NEXT_TIME", "SESSION_ID", "STEP_JOB_SUBNAME"}
 """Columns of the logs and of other views that also name a job or a schedule."""
 _ONLY_ORACLES = {"JOB_ACTION", "JOB_STYLE", "JOB_CREATOR", "REPEAT_INTERVAL", "PROGRAM_ACTION", "NEXT_SEC", "PRIV_USER"}
 """Columns that an application's own table of jobs is unlikely to have."""
-_OWNERS = ("OWNER", "PRIV_USER", "SCHEMA_USER", "LOG_USER")
+_OWNERS = ("OWNER", "OBJECT_OWNER", "PRIV_USER", "SCHEMA_USER", "LOG_USER")
 _NO_HEADER = "its header is not that of a view that defines jobs"
 _PLSQL = re.compile(r""";["' ]*(?:,|\r?$)""", re.MULTILINE)
 _OF_EXPORT = re.compile(
@@ -60,7 +81,18 @@ _OF_EXPORT = re.compile(
 _ROW_OF_JOB = re.compile(r"\s*.*(?:\b(?:PLSQL_BLOCK|STORED_PROCEDURE)\b|[,;|\t\"]FREQ=|;.*\bSYSDATE\b)", re.IGNORECASE)
 _NO_ROWS = re.compile(r"\s*(?:no rows selected\s*)?")
 
-COLUMNS = {view: {column.name: column.type for column in JOB_VIEWS[f"DBA_{view}"].columns} for view in VIEWS}
+_NOT_SIMULATED = {
+    "SERVER": {"SERVER_TIME": ZONED, "LETTERS": TEXT, "LETTER_CODES": TEXT},
+    "REFRESH_CHILDREN": dict.fromkeys(("OWNER", "NAME", "ROWNER", "RNAME"), TEXT),
+}
+
+
+def _columns(view: str) -> dict[str, Type]:
+    listed = _NOT_SIMULATED.get(view) or {each.name: each.type for each in JOB_VIEWS[f"DBA_{view}"].columns}
+    return {name: of for name, of in listed.items() if not (name == "OWNER" and view in OF_SYS)}
+
+
+COLUMNS = {view: _columns(view) for view in VIEWS}
 _ALL_COLUMNS = _OTHER_VIEWS.union(*COLUMNS.values())
 
 
@@ -177,10 +209,8 @@ def _passed_over(path: Path, reason: str) -> Finding:
 
 
 def _view_of(names: set[str]) -> str | None:
-    fitting = (view for view, columns in VIEWS.items() if not _missing(columns.key, names))
-    view = next(fitting, None) if names.isdisjoint(_OTHER_VIEWS) else None
-    # JOB alone is a common column of ordinary tables.
-    return None if view == "JOBS" and names.isdisjoint(("WHAT", "NEXT_DATE")) else view
+    fitting = (view for view, columns in VIEWS.items() if not _missing(f"{columns.key} {columns.telling}", names))
+    return next(fitting, None) if names.isdisjoint(_OTHER_VIEWS) else None
 
 
 def _missing(columns: str, names: set[str]) -> str:
@@ -193,7 +223,7 @@ def _records(view: str, sheet: DataFile, user: str) -> list[Record]:
         for cells in zip(*sheet.columns.values(), strict=True)
     ]
     moments = _moments(sheet, rows, [name for name, of in COLUMNS[view].items() if of.kind in (Kind.DATE, Kind.ZONED)])
-    default_owner = "SYS" if view == "SCHEDULER_JOB_CLASSES" else user
+    default_owner = "SYS" if view in OF_SYS else user
     owners = (next((row[name].strip().upper() for name in _OWNERS if name in row), default_owner) for row in rows)
     return [
         Record(view, row, moments, str(sheet.path), line, owner)

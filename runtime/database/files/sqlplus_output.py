@@ -12,6 +12,8 @@ from orajobs.grammars.redaction.masking import redacted_output
 BEGINNING, END = "orajobs: the rows begin", "orajobs: the rows end"
 """The export script prints these around each query."""
 
+_END_LINE = re.compile(rf"^{END}(?=\s*$)", re.MULTILINE)
+"""A client that reports an error may quote the call that would have printed it."""
 _AS_CSV = "Export it as CSV, as the script of `orajobs export-script` does."
 _ERROR = re.compile(
     r"^(?:(?:ERROR|FEHLER|ERREUR|ERRORE?)\b[^\n,;|\t]*[:-][ \t\r]*\n\s*|SQL Error: |(?=SP2-)|\A\s*|(?P<bare>))"
@@ -46,9 +48,9 @@ def spool_as_csv(path: Path, text: str, names: Collection[str]) -> str:
             f"{path}, line {number}: the export failed with {said.rstrip('.')}. Export it again. {hint}".strip()
         )
     if BEGINNING in text:
-        if END not in text:
+        if not _END_LINE.search(text):
             raise FailedExport(f"{path} is cut short: it lacks the line {END!r}. Export it again.")
-        text = text.replace(BEGINNING, "", 1).replace(END, "", 1)
+        text = _END_LINE.sub("", text.replace(BEGINNING, "", 1))
     lines = text.split("\n")
     for at, line in enumerate(lines[:60]):
         if at and _RULE.fullmatch(line) and _heads(lines[at - 1], line, names):

@@ -1,0 +1,9 @@
+-- Written by orajobs. It saves Oracle's jobs, their history and the source of what they use in the current directory,
+-- and only reads. Run it in an empty directory, with either client set to write UTF-8:
+--
+--     NLS_LANG=AMERICAN_AMERICA.AL32UTF8 sqlplus -L user@database @export.sql
+--     JAVA_TOOL_OPTIONS=-Dfile.encoding=UTF-8 sql -L user@database @export.sql
+--
+-- On Windows, give the variable with SET first. It needs Oracle 11.2 or later; in a container database, log in to the
+-- pluggable database that has the jobs. At an error it exits with a failure, and the newest file holds the message.
+-- It was written from Oracle's manuals, and has not been run on an Oracle server.
