@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from orajobs.dependencies import removed_passwords
 from orajobs.exports.detection import dump_files, is_dump_name
+from orajobs.exports.source_file import source_findings
 from orajobs.grammars.findings import Code, Finding, Findings, InputError
 from orajobs.grammars.sqlplus.defines import Defines
 from orajobs.grammars.sqlplus.prescanner import Prescanner
@@ -21,6 +22,7 @@ from orajobs.password_masking import masking_for, read_masked
 from orajobs.progress import Progress, no_progress
 from orajobs.recursion import allow_recursion
 from orajobs.runtime.settings import Settings
+from orajobs.runtime.values.zones import zone_name
 from orajobs.translator.analysis.scripts.inferred_specifications import with_specifications
 from orajobs.translator.analysis.scripts.install_order import install_order
 from orajobs.translator.typed.statements import Statement
@@ -59,13 +61,14 @@ class Estate:
         progress: Progress = no_progress,
     ) -> Estate:
         """`jobs_only` is the command's default."""
-        settings, silenced = settings_of(options), silenced_codes(options)
-        allow_recursion(settings.limits)
         given = [fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
+        findings, silenced = Findings(), silenced_codes(options)
+        settings = _with_dumped_zone(given, options, findings)
+        allow_recursion(settings.limits)
         if not given and text is None:
             raise InputError("Name at least one script.")
         defines = Defines(pairs(options.get("define"), "--define", "NAME=VALUE"))
-        estate = cls(given, [], settings, Findings(), silenced, [], defines, progress=progress)
+        estate = cls(given, [], settings, findings, silenced, [], defines, progress=progress)
         return (estate._linked if is_jobs_only(options, jobs_only) else estate._whole)(text, options)
 
     def _whole(self, text: str | None, options: WhatIfOptions) -> Estate:
@@ -147,11 +150,12 @@ class Estate:
     def _dumps(
         self, scripts: list[Script], encoding: str | None, settings: Settings, findings: Findings
     ) -> list[Script]:
+        findings.extend(source_findings(script.path for script in scripts))
         if dumps := dump_files(self.paths):
             from orajobs.exports.scripts import read_dumps
 
             with masking_for(scripts):
-                return read_dumps(dumps, encoding, settings, findings)
+                return read_dumps(dumps, encoding, settings, findings, scripts)
         if not scripts:
             raise InputError(f"{self.paths[0]} holds no scripts (.sql, .pkb, .prc and the like) and no CSV dumps.")
         return []
@@ -185,6 +189,19 @@ class Estate:
             server.scheduler.run_until_done(server.clock.spawn(lambda: runner.run(self.scripts)))
             runner.finish()
             yield server
+
+
+def _with_dumped_zone(paths: list[str], options: WhatIfOptions, findings: Findings) -> Settings:
+    """The server's zone in a dump counts as given, unless --zone is."""
+    settings = settings_of(options)
+    if not dump_files(paths):
+        return settings
+    from orajobs.exports.server import find_zone
+
+    if dumped := find_zone(paths, options.get("encoding")):
+        findings.extend(dumped.findings(settings.zone if "zone" in settings.given else None))
+        return settings_of({**options, "zone": options.get("zone") or zone_name(dumped.zone)})
+    return settings
 
 
 def _files_of(scripts: list[Script]) -> list[str]:

@@ -16,7 +16,7 @@ from orajobs.translator.job_attributes import ATTRIBUTES, STEP_ATTRIBUTES, Attri
 from orajobs.translator.packages.dbms_scheduler import EVENT_SETS, EVENTS, LOGGING_LEVELS, PACKAGE
 
 Parts = Mapping[str, Sequence[Record]]
-"""An object's arguments, steps or rules, by view."""
+"""An object's arguments, steps, rules, limits and the like, by view."""
 
 Reader = Callable[[Record, str], str | None]
 """A cell as an Oracle expression, or None if it is NULL."""
@@ -29,7 +29,7 @@ _AT_REST = {"DISABLED", "BROKEN", "COMPLETED", "SUCCEEDED", "FAILED", "STOPPED"}
 
 
 def _string(value: str | None) -> str | None:
-    return value and string_literal(re.sub(r"\r\n?", "\n", value))
+    return value and string_literal(re.sub(r"\r*\n|\r", "\n", value))
 
 
 def text(row: Record, column: str) -> str | None:
@@ -68,7 +68,7 @@ def _runs_left(row: Record, column: str) -> str | None:
     return str(max(int(most) - int(made), 1)) if most and made and is_enabled(row) else most
 
 
-def _period(row: Record, column: str) -> str | None:
+def period(row: Record, column: str) -> str | None:
     cell = row[column]
     return cell and f"TO_DSINTERVAL({_string(cell.replace(',', '.'))})"
 
@@ -92,17 +92,17 @@ def _events(row: Record, column: str) -> str | None:
     return " + ".join(f"dbms_scheduler.{name.lower()}" for name in names) or None
 
 
-def _object(row: Record, column: str) -> str | None:
+def object_name(row: Record, column: str) -> str | None:
     """A name that has a column for its owner beside it."""
     name = row[column]
-    return name and _qualified((row[column.removesuffix("NAME") + "OWNER"] or row.owner).upper(), name)
+    return name and qualified((row[column.removesuffix("NAME") + "OWNER"] or row.owner).upper(), name)
 
 
-def _own_name(row: Record) -> str:
-    return _qualified(*row.key[:2])
+def own_name(row: Record) -> str:
+    return qualified(*row.key[:2])
 
 
-def _qualified(*names: str) -> str:
+def qualified(*names: str) -> str:
     return str(_string(dotted_name(*names)))
 
 
@@ -114,9 +114,9 @@ def unreadable(row: Record, column: str, wanted: str) -> Refusal:
 _READERS: dict[AttributeType, Reader] = {
     AttributeType.BOOLEAN: flag,
     AttributeType.INTEGER: whole,
-    AttributeType.INTERVAL: _period,
+    AttributeType.INTERVAL: period,
     AttributeType.TIMESTAMP: moment,
-    AttributeType.NAME: _object,
+    AttributeType.NAME: object_name,
 }
 _OWN_READERS: dict[str, Reader] = {"max_runs": _runs_left, "logging_level": _job_level, "raise_events": _events}
 _SET_FIRST = (
@@ -134,13 +134,13 @@ def is_enabled(row: Record) -> bool:
 
 
 def _event(row: Record) -> dict[str, str | None]:
-    source = _object(row, "FILE_WATCHER_NAME") or _object(row, "EVENT_QUEUE_NAME")
+    source = object_name(row, "FILE_WATCHER_NAME") or object_name(row, "EVENT_QUEUE_NAME")
     if source and (agent := text(row, "EVENT_QUEUE_AGENT")):
         source = f"{source[:-1]},{agent[1:]}"
     return {"event_condition": text(row, "EVENT_CONDITION") or "NULL", "queue_spec": source} if source else {}
 
 
-def _timing(row: Record) -> dict[str, str | None]:
+def timing(row: Record) -> dict[str, str | None]:
     interval = row["REPEAT_INTERVAL"]
     # A date expression counts from the last run, so the job goes on from where it has got to.
     goes_on = interval and row["NEXT_RUN_DATE"] and not (is_calendar(interval) and row["START_DATE"])
@@ -150,7 +150,7 @@ def _timing(row: Record) -> dict[str, str | None]:
 
 
 def job_calls(row: Record, parts: Parts) -> Iterator[str]:
-    name, program, schedule = _own_name(row), _object(row, "PROGRAM_NAME"), _object(row, "SCHEDULE_NAME")
+    name, program, schedule = own_name(row), object_name(row, "PROGRAM_NAME"), object_name(row, "SCHEDULE_NAME")
     if program:
         style = word(row, "JOB_STYLE")
         what = {"program_name": program, "job_style": None if style == "'REGULAR'" else style}
@@ -165,8 +165,8 @@ def job_calls(row: Record, parts: Parts) -> Iterator[str]:
         "create_job",
         job_name=name,
         **what,
-        **({"schedule_name": schedule} if schedule else _timing(row)),
-        job_class=_qualified(job_class) if job_class and job_class != "DEFAULT_JOB_CLASS" else None,
+        **({"schedule_name": schedule} if schedule else timing(row)),
+        job_class=qualified(job_class) if job_class and job_class != "DEFAULT_JOB_CLASS" else None,
         auto_drop=flag(row, "AUTO_DROP"),
         comments=text(row, "COMMENTS"),
     )
@@ -179,7 +179,18 @@ def job_calls(row: Record, parts: Parts) -> Iterator[str]:
         if is_password_name(argument["ARGUMENT_NAME"] or "") and argument["VALUE"]:
             value = string_literal(MASK)
         yield call("set_job_argument_value", job_name=name, argument_position=position, argument_value=value)
-    yield from _enabling(row)
+    for mail in parts.get("SCHEDULER_NOTIFICATIONS", ()):
+        texts = {column.lower(): text(mail, column) for column in ("SENDER", "SUBJECT", "BODY", "FILTER_CONDITION")}
+        yield call("add_job_email_notification", name, text(mail, "RECIPIENT"), events=word(mail, "EVENT"), **texts)
+    yield from _limits(name, parts)
+    yield from enabling(row)
+
+
+def _limits(name: str, parts: Parts) -> Iterator[str]:
+    for use in parts.get("SCHEDULER_RSC_CONSTRAINTS", ()):
+        yield call("set_resource_constraint", name, object_name(use, "RESOURCE_NAME"), whole(use, "UNITS_USED"))
+    for member in parts.get("SCHEDULER_INCOMPAT_MEMBER", ()):
+        yield call("add_to_incompatibility", object_name(member, "INCOMPATIBILITY_NAME"), name)
 
 
 def _argument_count(row: Record) -> dict[str, str | None]:
@@ -187,12 +198,12 @@ def _argument_count(row: Record) -> dict[str, str | None]:
     return {"number_of_arguments": None if count == "0" else count}
 
 
-def _enabling(row: Record) -> list[str]:
-    return [call("enable", _own_name(row))] if is_enabled(row) else []
+def enabling(row: Record) -> list[str]:
+    return [call("enable", own_name(row))] if is_enabled(row) else []
 
 
 def program_calls(row: Record, parts: Parts) -> Iterator[str]:
-    name, kind, action = _own_name(row), word(row, "PROGRAM_TYPE"), text(row, "PROGRAM_ACTION")
+    name, kind, action = own_name(row), word(row, "PROGRAM_TYPE"), text(row, "PROGRAM_ACTION")
     yield call("create_program", name, kind, action, **_argument_count(row), comments=text(row, "COMMENTS"))
     if flag(row, "DETACHED") == "TRUE":
         yield call("set_attribute", name, "'detached'", "TRUE")
@@ -203,39 +214,40 @@ def program_calls(row: Record, parts: Parts) -> Iterator[str]:
         else:
             of, default = word(argument, "ARGUMENT_TYPE"), text(argument, "DEFAULT_VALUE")
             yield call("define_program_argument", name, position, label, of, default_value=default)
-    yield from _enabling(row)
+    yield from _limits(name, parts)
+    yield from enabling(row)
 
 
 def schedule_calls(row: Record, parts: Parts) -> Iterator[str]:
     routine = "create_event_schedule" if _event(row) else "create_schedule"
-    yield call(routine, _own_name(row), **_timing(row), comments=text(row, "COMMENTS"))
+    yield call(routine, own_name(row), **timing(row), comments=text(row, "COMMENTS"))
 
 
 def class_calls(row: Record, parts: Parts) -> Iterator[str]:
     level, history = _level(row, "LOGGING_LEVEL"), whole(row, "LOG_HISTORY")
-    name = _qualified(row.key[1])
+    name = qualified(row.key[1])
     yield call("create_job_class", name, logging_level=level, log_history=history, comments=text(row, "COMMENTS"))
 
 
 def chain_calls(row: Record, parts: Parts) -> Iterator[str]:
-    name = _own_name(row)
+    name = own_name(row)
     yield call(
-        "create_chain", name, evaluation_interval=_period(row, "EVALUATION_INTERVAL"), comments=text(row, "COMMENTS")
+        "create_chain", name, evaluation_interval=period(row, "EVALUATION_INTERVAL"), comments=text(row, "COMMENTS")
     )
     for step in parts.get("SCHEDULER_CHAIN_STEPS", ()):
-        label = _qualified(step.key[2])
-        if program := _object(step, "PROGRAM_NAME"):
+        label = qualified(step.key[2])
+        if program := object_name(step, "PROGRAM_NAME"):
             yield call("define_chain_step", name, label, program)
         else:
-            event = _event(step) or {"event_schedule_name": _object(step, "EVENT_SCHEDULE_NAME") or "NULL"}
-            yield call("define_chain_event_step", name, label, **event, timeout=_period(step, "TIMEOUT"))
+            event = _event(step) or {"event_schedule_name": object_name(step, "EVENT_SCHEDULE_NAME") or "NULL"}
+            yield call("define_chain_event_step", name, label, **event, timeout=period(step, "TIMEOUT"))
         for column in COLUMNS[step.view]:
             if STEP_ATTRIBUTES.get(column.lower()) is False and flag(step, column) == "TRUE":
                 yield call("alter_chain", name, label, _string(column), "TRUE")
     for rule in parts.get("SCHEDULER_CHAIN_RULES", ()):
-        condition, action, label = text(rule, "CONDITION"), text(rule, "ACTION"), _qualified(rule.key[2])
+        condition, action, label = text(rule, "CONDITION"), text(rule, "ACTION"), qualified(rule.key[2])
         yield call("define_chain_rule", name, condition, action, label, comments=text(rule, "COMMENTS"))
-    yield from _enabling(row)
+    yield from enabling(row)
 
 
 def dbms_job_calls(row: Record, next_date: datetime | None, *, any_user: bool) -> Iterator[str]:

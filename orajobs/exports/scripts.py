@@ -2,13 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime, time
 from pathlib import Path
 
-from orajobs.exports import calls
+from orajobs.exports import calls, shared_calls
 from orajobs.exports.dumps import Record, read_dump
+from orajobs.exports.refresh_groups import with_groups_resolved
+from orajobs.exports.server import lost_letters
 from orajobs.grammars.findings import Code, Findings, Refusal
 from orajobs.grammars.parsing.statements import read_statement
 from orajobs.grammars.redaction.masking import without_passwords
@@ -20,8 +22,13 @@ from orajobs.runtime.settings import Settings
 from orajobs.runtime.values.zones import wall_time
 
 _CALLS = {
+    "SCHEDULER_GLOBAL_ATTRIBUTE": shared_calls.attribute_calls,
     "SCHEDULER_JOB_CLASSES": calls.class_calls,
     "SCHEDULER_SCHEDULES": calls.schedule_calls,
+    "SCHEDULER_WINDOWS": shared_calls.window_calls,
+    "SCHEDULER_WINDOW_GROUPS": shared_calls.group_calls,
+    "SCHEDULER_RESOURCES": shared_calls.resource_calls,
+    "SCHEDULER_INCOMPATS": shared_calls.incompatibility_calls,
     "SCHEDULER_PROGRAMS": calls.program_calls,
     "SCHEDULER_CHAINS": calls.chain_calls,
     "SCHEDULER_JOBS": calls.job_calls,
@@ -31,7 +38,13 @@ _PART_OF = {
     "SCHEDULER_PROGRAM_ARGS": "SCHEDULER_PROGRAMS",
     "SCHEDULER_CHAIN_STEPS": "SCHEDULER_CHAINS",
     "SCHEDULER_CHAIN_RULES": "SCHEDULER_CHAINS",
+    "SCHEDULER_NOTIFICATIONS": "SCHEDULER_JOBS",
+    "SCHEDULER_WINGROUP_MEMBERS": "SCHEDULER_WINDOW_GROUPS",
+    "SCHEDULER_RSC_CONSTRAINTS": "SCHEDULER_JOBS",
+    "SCHEDULER_INCOMPAT_MEMBER": "SCHEDULER_JOBS",
 }
+_LIMITS = {"SCHEDULER_RSC_CONSTRAINTS": "SCHEDULER_RESOURCES", "SCHEDULER_INCOMPAT_MEMBER": "SCHEDULER_INCOMPATS"}
+"""The views that put a job or a program under a limit, and those of the limits."""
 
 _ORACLES_SCHEMAS = re.compile(
     r"ORACLE_OCM|EXFSYS|XDB|[CM]TXSYS|MDSYS|WMSYS|AUDSYS|SYSMAN|DBSNMP|GSMADMIN_INTERNAL|ORDS_METADATA|(APEX|FLOWS)_\d+"
@@ -49,15 +62,25 @@ _BETWEEN = "\0"
 
 
 def read_dumps(
-    files: Mapping[Path, bool], encoding: str | None, settings: Settings, findings: Findings
+    files: Mapping[Path, bool],
+    encoding: str | None,
+    settings: Settings,
+    findings: Findings,
+    scripts: Iterable[Script] = (),
 ) -> list[Script]:
+    """`scripts` are the rest of the input."""
     rows = [row for path, named in files.items() for row in read_dump(path, named, encoding, settings, findings)]
+    findings.extend(lost_letters(rows))
+    rows = _users_own([row for row in rows if row.view != "SERVER"], findings)
+    rows = shared_calls.with_oracles_windows_settled(with_groups_resolved(rows, scripts, findings))
+    programs = {row.key for row in rows if row.view == "SCHEDULER_PROGRAMS"}
     objects: dict[tuple[str, ...], Record] = {}
     parts: defaultdict[tuple[str, ...], dict[tuple[str, ...], Record]] = defaultdict(dict)
     # A USER_ view repeats rows of the DBA_ view. A row with a JOB_SUBNAME is a step of a running chain.
-    for row in sorted(_users_own(rows, findings), key=lambda row: row.view != "JOBS"):
+    for row in sorted(rows, key=lambda row: row.view != "JOBS"):
         if row.view in _PART_OF:
-            parts[_PART_OF[row.view], *row.key[:2]].setdefault((row.view, *row.key), row)
+            whole = "SCHEDULER_PROGRAMS" if row.view in _LIMITS and row.key[:2] in programs else _PART_OF[row.view]
+            parts[whole, *row.key[:2]].setdefault((row.view, *row.key), row)
         elif not row["JOB_SUBNAME"]:
             row = _as_dbms_job(row)
             objects.setdefault((row.view, *row.key[row.view == "JOBS" :]), row)
@@ -67,8 +90,9 @@ def read_dumps(
     blocks: list[tuple[Record, str]] = []
     for key, row in objects.items():
         try:
-            body = " ".join(_calls(row, list(parts.pop(key, {}).values()), settings, findings))
-            blocks.append((row, f"BEGIN {body} END;".replace(_BETWEEN, "")))
+            own = _with_known_limits(row, list(parts.pop(key, {}).values()), objects, findings)
+            if body := " ".join(_calls(row, own, settings, findings)):
+                blocks.append((row, f"BEGIN {body} END;".replace(_BETWEEN, "")))
         except Refusal as refusal:
             findings.add(refusal.finding())
     # Together, since a program tells which of a job's arguments is a password.
@@ -79,7 +103,7 @@ def read_dumps(
     for (view, owner, name), (row, *_) in ((key, list(found.values())) for key, found in parts.items()):
         message = f"The rows for {owner}.{name} were left out, because no dump of DBA_{view} has it."
         listed = [each.key[1] for each in objects.values() if each.view == view]
-        if listed and listed == sorted(listed) and name > listed[-1]:
+        if row.view not in _LIMITS and listed and listed == sorted(listed) and name > listed[-1]:
             hint = f"That dump ends at {listed[-1]}, so it may be cut short. Export it again, or remove these rows."
             findings.add(Code.BAD_INPUT.at(row.span, message, hint))
         else:
@@ -95,11 +119,13 @@ def _users_own(rows: list[Record], findings: Findings) -> list[Record]:
     """Without the objects that come with Oracle, unless a user's job names them."""
 
     def is_oracles(row: Record) -> bool:
-        return bool(
+        """A site changes Oracle's windows, so those are kept."""
+        return not row.view.startswith("SCHEDULER_WIN") and bool(
             _ORACLES_SCHEMAS.fullmatch(row.owner) or (row.owner == "SYS" and _ORACLES_IN_SYS.fullmatch(row.key[1]))
         )
 
-    users = (row for row in rows if row.view in ("SCHEDULER_JOBS", "SCHEDULER_CHAIN_STEPS") and not is_oracles(row))
+    naming = ("SCHEDULER_JOBS", "SCHEDULER_CHAIN_STEPS", "SCHEDULER_WINDOWS")
+    users = (row for row in rows if row.view in naming and not is_oracles(row))
     named = {row[column] for row in users for column in ("PROGRAM_NAME", "SCHEDULE_NAME")}
     kept, left_out = [], defaultdict[str, list[Record]](list)
     for row in rows:
@@ -127,6 +153,24 @@ def _as_dbms_job(row: Record) -> Record:
     return replace(row, view="JOBS", cells={**row.cells, **cells, "JOB": match[1]})
 
 
+def _with_known_limits(
+    row: Record, parts: list[Record], objects: Container[tuple[str, ...]], findings: Findings
+) -> list[Record]:
+    """Its parts, without the limits that no dump defines. It would run unchecked, so each of those is an error."""
+    limits = [part for part in parts if part.view in _LIMITS]
+    unknown = [part for part in limits if (_LIMITS[part.view], part.key[3], part.key[2]) not in objects]
+    for part in unknown:
+        message = f"It comes under {part.key[3]}.{part.key[2]}, which no dump of DBA_{_LIMITS[part.view]} has."
+        findings.add(Code.BAD_INPUT.at(row.span, message, "Export again with the DBA_ views."))
+    if not limits and calls.flag(row, "HAS_CONSTRAINTS") == "TRUE":
+        message = "It comes under a resource or an incompatibility, which the dumps do not hold."
+        findings.add(Code.BAD_INPUT.at(row.span, message, "Export again with `orajobs export-script`."))
+    if row.view == "SCHEDULER_PROGRAMS" and any(part.view == "SCHEDULER_RSC_CONSTRAINTS" for part in limits):
+        message = "No view shows a resource's constraint_level, so each job of this program takes units of its own."
+        findings.add(Code.APPROXIMATION.at(row.span, message, "That is Oracle's default, JOB_LEVEL."))
+    return [part for part in parts if part not in unknown]
+
+
 def _calls(row: Record, parts: list[Record], settings: Settings, findings: Findings) -> Iterator[str]:
     def lacks(message: str, hint: str) -> None:
         """The object is still listed."""
@@ -142,9 +186,6 @@ def _calls(row: Record, parts: list[Record], settings: Settings, findings: Findi
     if row["MAX_FAILURES"] and row["FAILURE_COUNT"] not in (None, "0") and calls.is_enabled(row):
         message = "A dump does not say how many failures came in a row, so the last run is taken to have succeeded."
         findings.add(Code.ASSUMED_RULE.at(row.span, message))
-    if calls.flag(row, "HAS_CONSTRAINTS") == "TRUE":
-        message = "It comes under a resource or an incompatibility, which a dump does not hold."
-        lacks(message, "Give a script that sets the constraint, and then empty HAS_CONSTRAINTS in this row.")
     by_view = defaultdict(list)
     for part in parts:
         by_view[part.view].append(part)

@@ -13,14 +13,14 @@ _HISTORY_COLUMNS = """LOG_ID LOG_DATE OWNER JOB_NAME JOB_SUBNAME STATUS ERROR# R
     RUN_DURATION ADDITIONAL_INFO"""
 _SINCE_12_2 = ("SCHEDULER_RESOURCES", "SCHEDULER_RSC_CONSTRAINTS", "SCHEDULER_INCOMPATS", "SCHEDULER_INCOMPAT_MEMBER")
 # The sample and its codes differ if the client's character set loses letters that the database's has.
-_SERVER = """'(SELECT SYSTIMESTAMP AS server_time, letters, ASCIISTR(letters) AS letter_codes
-      FROM (SELECT TO_CHAR(NCHR(233) || NCHR(1046) || NCHR(26085)) AS letters FROM dual))'"""
+_SERVER = r"""'(SELECT SYSTIMESTAMP AS server_time, letters, ASCIISTR(letters) AS letter_codes
+      FROM (SELECT TO_CHAR(UNISTR(''\00E9\0416\65E5'')) AS letters FROM dual))'"""
 
 
 def export_script() -> str:
-    """All that `inspect` reads, and the run history."""
+    """All that `inspect` reads, and then the run history, which may be large."""
     source = f"SPOOL {SOURCE_FILE}\nPROMPT {SOURCE_BEGINNING}\n{_part('print_source')}/\n"
-    spools = _quietly([*map(_spool, [*VIEWS, _HISTORY]), source])
+    spools = _quietly([*map(_spool, VIEWS), source, _spool(_HISTORY)])
     return "\n".join([_part("heading"), _preparation(), spools, "PROMPT The export is complete.\nEXIT ROLLBACK\n"])
 
 

@@ -122,8 +122,6 @@ DECLARE
     RETURN split;
   END;
 
-  PROCEDURE print_ddl(it object_t);
-
   PROCEDURE print_lines(it object_t, split lines_t) IS
     in_schedule BOOLEAN := FALSE;
     in_query    BOOLEAN := it.kind <> 'MATERIALIZED VIEW';
@@ -144,8 +142,7 @@ DECLARE
         in_schedule := TRUE;
       ELSIF NOT in_schedule THEN
         -- A carriage return keeps the client from dropping an empty line, or the blanks that end one.
-        dbms_output.put_line(one_line || CASE WHEN one_line IS NULL OR RTRIM(one_line, ' ' || CHR(9)) IS NULL
-          OR SUBSTR(one_line, -1) IN (' ', CHR(9)) THEN CHR(13) END);
+        dbms_output.put_line(one_line || CASE WHEN NVL(SUBSTR(one_line, -1), ' ') IN (' ', CHR(9)) THEN CHR(13) END);
       END IF;
     END LOOP;
   END;
@@ -182,7 +179,7 @@ DECLARE
     print_lines(it, split);
   END;
 
-  -- Bodies, triggers, indexes, the targets of synonyms, and both ends of foreign keys.
+  -- Bodies, triggers, indexes, and both ends of foreign keys.
   PROCEDURE want_parts(it object_t) IS
     parts objects_t;
   BEGIN

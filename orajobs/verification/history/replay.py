@@ -33,7 +33,7 @@ class Replay:
         self.notes: list[str] = []
         self._estate = estate
         self._options = options
-        self._zone_given = bool(options.get("zone"))
+        self._zone_given = "zone" in estate.settings.given
         self._log = log
         self._tolerance = tolerance
         self._twins: dict[JobName, JobSummary] = {}
