@@ -18,6 +18,8 @@ from orajobs.runtime.scheduler.job_queue.dbms_job import DbmsJob
 from orajobs.runtime.scheduler.lifecycle.job import Job
 from orajobs.runtime.scheduler.objects.catalog import SchedulerObject
 from orajobs.runtime.scheduler.objects.chains import Chain
+from orajobs.runtime.scheduler.objects.limits import Incompatibility, Member, Resource
+from orajobs.runtime.scheduler.objects.plain_objects import Group
 from orajobs.runtime.settings import Settings
 from orajobs.runtime.values.nls import Nls
 from orajobs.translator.linking.index import Index
@@ -38,7 +40,8 @@ def merged_dumps(
         written.update(_Replacements(discovery).by_row())
 
     with discovery.server:
-        discovery.do(merge)
+        if any(entry.file not in coverage.columns for entry in discovery.scripted.job_statements):
+            discovery.do(merge)
     findings.extend(discovery.merger.findings)
     return [
         Script(dump.path, tuple(each for node in dump.statements for each in written.get(node, [node])))
@@ -89,8 +92,10 @@ class _Replacements:
         """What only the scripts have, by the objects that it names."""
         users = defaultdict[Name, list[SchedulerObject]](list)
         for user in self._catalog.all(SchedulerObject):
-            steps = [step.program for step in user.steps.values()] if isinstance(user, Chain) else []
-            named = (self._catalog.get(name, SchedulerObject) for name in (*user.uses(), *steps) if name)
+            names = [*user.uses(), *(user.members if isinstance(user, Group) else ())]
+            names += [step.program for step in user.steps.values()] if isinstance(user, Chain) else []
+            names += [limit.name for limit in user.limits] if isinstance(user, Member) else []
+            named = (self._catalog.get(name, SchedulerObject) for name in names if name)
             for used in () if self._merger.is_dumped(user) else dict.fromkeys(filter(None, named)):
                 users[used.name].append(user)
         return users
@@ -109,7 +114,13 @@ def _drop(old: SchedulerObject) -> str:
 
 
 def _restoring(user: SchedulerObject, used: Created) -> Iterator[str]:
-    """Dropping an object disables its users, and takes jobs out of their class."""
+    """Dropping an object disables its users, and ends their ties to a class, a group or a limit."""
+    if isinstance(user, Group):
+        yield call("add_group_member", _name(user), _name(used))
+    elif isinstance(user, Member) and isinstance(used, Resource):
+        yield call("set_resource_constraint", _name(user), _name(used), str(user.limits[used]))
+    elif isinstance(used, Incompatibility):
+        yield call("add_to_incompatibility", _name(used), _name(user))
     if user.attributes.get("job_class") == used.name:
         yield call("set_attribute", _name(user), "'job_class'", _name(used))
     if user.enabled:

@@ -14,6 +14,8 @@ from orajobs.runtime.scheduler.lifecycle.job import Job
 from orajobs.runtime.scheduler.objects.catalog import SchedulerObject
 from orajobs.runtime.scheduler.objects.chains import Chain, Step
 from orajobs.runtime.scheduler.objects.event_spec import EventSpec
+from orajobs.runtime.scheduler.objects.limits import Member
+from orajobs.runtime.scheduler.objects.plain_objects import Group
 from orajobs.runtime.scheduler.objects.programs import Argument, Program
 from orajobs.runtime.values.zones import zone_name
 from orajobs.translator.job_attributes import DEFAULT_CLASS, EXTERNAL_TYPES
@@ -70,13 +72,11 @@ def differences(old: Made, new: Made, coverage: Coverage, is_from_clock: Callabl
 
 def _of_unnamed(old: Made, new: Made) -> Iterator[Difference]:
     """DBMS_JOB jobs, and a materialized view's refresh in either package."""
-    owner = new.name.owner
-    labels = ("what", "interval") if isinstance(new, DbmsJob) else ("job_action", "repeat_interval")
-    for label, read, scripted, dumped in zip(
-        labels, (meaning.code, meaning.interval), texts_of(old), texts_of(new), strict=True
-    ):
-        if read(scripted, owner) != read(dumped, owner):
-            yield Difference(label, scripted, dumped)
+    owner, (old_action, old_interval), (action, interval) = new.name.owner, texts_of(old), texts_of(new)
+    if isinstance(old, DbmsJob) and meaning.code(old_action, owner) != meaning.code(action, owner):
+        yield Difference("what", old_action, action)
+    if meaning.interval(old_interval, owner) != meaning.interval(interval, owner):
+        yield Difference("interval" if isinstance(new, DbmsJob) else "repeat_interval", old_interval, interval)
     was, now = (not each.row.broken if isinstance(each, DbmsJob) else each.enabled for each in (old, new))
     if was != now:
         yield Difference("broken", now, was) if isinstance(new, DbmsJob) else Difference("enabled", was, now)
@@ -162,12 +162,18 @@ def _as_text(value: object) -> object:
 
 
 def _parts_of(made: SchedulerObject) -> dict[str, object]:
+    limits = made.limits.items() if isinstance(made, Member) else ()
+    parts: dict[str, object] = {f"its share of {limit.name}": units for limit, units in limits}
     if isinstance(made, Job):
-        return {f"argument {position}": value for position, (_, value) in made.arguments.items()}
-    if isinstance(made, Program):
-        return {label: value for at, each in made.arguments.items() for label, value in _of_argument(at, each)}
-    steps = made.steps.items() if isinstance(made, Chain) else ()
-    return {label: value for name, step in steps for label, value in _of_step(name, step)}
+        parts.update((f"argument {position}", value) for position, (_, value) in made.arguments.items())
+        parts["the mail"] = ", ".join(sorted(f"{event} to {whom}" for whom, event in made.notifications)) or None
+    elif isinstance(made, Program):
+        parts.update(part for position, each in made.arguments.items() for part in _of_argument(position, each))
+    elif isinstance(made, Chain):
+        parts.update(part for name, step in made.steps.items() for part in _of_step(name, step))
+    elif isinstance(made, Group):
+        parts["the membership"] = ", ".join(sorted(name.name for name in made.members)) or None
+    return parts
 
 
 def _of_argument(position: int, argument: Argument) -> Iterator[tuple[str, object]]:

@@ -10,6 +10,7 @@ from orajobs.runtime.scheduler.lifecycle.job import Job
 from orajobs.runtime.scheduler.objects.catalog import SchedulerObject
 from orajobs.runtime.scheduler.objects.chains import Chain
 from orajobs.runtime.scheduler.objects.limits import Member
+from orajobs.runtime.scheduler.objects.plain_objects import Group
 from orajobs.runtime.scheduler.objects.programs import Program
 from orajobs.runtime.sessions.session import Session
 from orajobs.runtime.values.value import Typed
@@ -29,11 +30,16 @@ def on_creation(new: SchedulerObject, old: SchedulerObject, coverage: Coverage, 
         actions = {meaning.code(each.attributes["job_action"], new.name.owner) for each in (new, old)}
         if not coverage.gives(new, "job_type") and len(actions) == 1:
             taken["job_type"] = old.attributes["job_type"]
-        new.nls, new.session_zone, new.notifications = old.nls, old.session_zone, dict(old.notifications)
+        new.nls, new.session_zone = old.nls, old.session_zone
+        new.notifications.update({} if coverage.has("JOB_NAME", "RECIPIENT") else old.notifications)
     if taken:
         new.assign(session, taken)
     if isinstance(new, Member) and isinstance(old, Member):
-        new.limits.update(old.limits)
+        new.limits.update(
+            each for each in old.limits.items() if not coverage.has("OBJECT_NAME", f"{each[0].kind}_NAME")
+        )
+    if isinstance(new, Group) and isinstance(old, Group) and not coverage.has("WINDOW_GROUP_NAME", "WINDOW_NAME"):
+        new.members.update(old.members)
     return [*taken.values(), *_take_parts(new, old, coverage, new.span.source.text)]
 
 

@@ -10,7 +10,7 @@ from orajobs.runtime.scheduler.job_queue.dbms_job import is_null
 from orajobs.translator.typed.symbols import Name
 
 _TOKEN = re.compile(rf'(?P<string>{STRING})|"(?P<quoted>[^"]*)"|[\w$#]+|\S')
-_REFRESH = re.compile(r"(?:SYS \. )?DBMS_(REFRESH|MVIEW) \. REFRESH \( (?:\w+ = > )?'([^',]+)' \) ;")
+_REFRESH = re.compile(r"(?:SYS \. )?DBMS_(REFRESH|MVIEW) \. REFRESH \( (?:\w+ = > )?'([^']+)' \) ;")
 
 Tokens = tuple[str, ...]
 
@@ -54,9 +54,8 @@ def interval(text: str | None, owner: str) -> object:
         return code(text, owner)
 
 
-def refreshed(action: str | None, owner: str, package: str) -> Name | None:
-    """The view or group of which an action is nothing but a refresh through DBMS_<package>."""
+def refreshed(action: str | None, owner: str, package: str) -> list[Name]:
+    """The views or the group of which an action is nothing but a refresh through DBMS_<package>."""
     match = _REFRESH.fullmatch(" ".join(code(action)))
-    if not match or match[1] != package:
-        return None
-    return Name(*[owner, *(token for token in code(match[2]) if token != ".")][-2:])
+    listed = match[2].split(",") if match and match[1] == package else []
+    return [Name(*[owner, owner, *(token for token in code(name) if token != ".")][-2:]) for name in listed]

@@ -151,16 +151,17 @@ class Merger:
         matched = set(self.twins.values())
         for new in (job for job in dumped if job not in matched):
             action, owner = texts_of(new)[0], new.name.owner
-            view = meaning.refreshed(action, owner, "REFRESH")
-            view = view or (meaning.refreshed(action, owner, "MVIEW") if new.name.name.startswith("MV_RF$") else None)
-            old = view and self._catalog.get(refresh_job_name(view), Job)
-            if old and not self.is_dumped(old):
-                del self._catalog.objects[old.name]
-                if isinstance(new, DbmsJob):
-                    new.row.what = old.attributes["job_action"]
-                else:
-                    new.assign(self._session, {key: old.attributes[key] for key in ("job_type", "job_action")})
-                self._join(old, new)
+            groups = meaning.refreshed(action, owner, "REFRESH")
+            may_be_oracles = isinstance(new, DbmsJob) or new.name.name.startswith("MV_RF$")
+            views = groups or (meaning.refreshed(action, owner, "MVIEW") if may_be_oracles else [])
+            for old in (self._catalog.get(refresh_job_name(view), Job) for view in views):
+                if old and not self.is_dumped(old):
+                    del self._catalog.objects[old.name]
+                    if groups and isinstance(new, DbmsJob):
+                        new.row.what = old.attributes["job_action"]
+                    elif groups and isinstance(new, Job):
+                        new.assign(self._session, {key: old.attributes[key] for key in ("job_type", "job_action")})
+                    self._join(old, new)
 
     def _follow_twins(self) -> None:
         """What only the scripts have may use what a dump has replaced."""

@@ -256,6 +256,7 @@ def test_another_owners_job_is_another_job(folder):
     ("name", "dump"),
     [
         ("DBMS_JOB$_5", QUEUE + queued(5, REFRESH)),
+        ("DBMS_JOB$_5", QUEUE + queued(5, "dbms_mview.refresh('APP.TOTALS');")),
         ("MV_RF$J_0_S_9", f"{JOBS}APP,MV_RF$J_0_S_9,PLSQL_BLOCK,{REFRESH},2025-03-15 05:00:00,SYSDATE+1,TRUE\n"),
     ],
 )
