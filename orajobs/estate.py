@@ -30,6 +30,7 @@ from orajobs.translator.typed.symbols import Name
 
 if TYPE_CHECKING:
     from orajobs.linking.linker import Link
+    from orajobs.linking.target.earlier_jobs import Target
     from orajobs.runtime.server import Server
     from orajobs.translator.analysis.catalog import Catalog
     from orajobs.translator.linking.index import Index
@@ -50,6 +51,8 @@ class Estate:
     progress: Progress = no_progress
     included: Sequence[str] = ()
     """Also those that hold no statement, but only DEFINEs or other includes."""
+    relink: Callable[[Target], Estate] | None = None
+    """Links the same input again."""
 
     @classmethod
     def read(
@@ -59,6 +62,7 @@ class Estate:
         options: WhatIfOptions,
         jobs_only: bool = False,
         progress: Progress = no_progress,
+        target: Target | None = None,
     ) -> Estate:
         """`jobs_only` is the command's default."""
         given = [fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
@@ -69,7 +73,9 @@ class Estate:
             raise InputError("Name at least one script.")
         defines = Defines(pairs(options.get("define"), "--define", "NAME=VALUE"))
         estate = cls(given, [], settings, findings, silenced, [], defines, progress=progress)
-        return (estate._linked if is_jobs_only(options, jobs_only) else estate._whole)(text, options)
+        if is_jobs_only(options, jobs_only):
+            return estate._linked(text, options, target)
+        return estate._whole(text, options)
 
     def _whole(self, text: str | None, options: WhatIfOptions) -> Estate:
         findings, limits = self.findings, self.settings.limits
@@ -98,7 +104,7 @@ class Estate:
         index = index_of(scripts + dumps, self.settings.user, self.paths, covered.columns)
         return merged_dumps(dumps, index, self.settings, covered, self.findings)
 
-    def _linked(self, text: str | None, options: WhatIfOptions) -> Estate:
+    def _linked(self, text: str | None, options: WhatIfOptions, target: Target | None) -> Estate:
         from orajobs.exports.headers import coverage
         from orajobs.linking.indexing import file_findings, index_of
         from orajobs.linking.job_selection import JobSelection
@@ -124,15 +130,26 @@ class Estate:
             return index_of(scripts + dumps, user, self.paths, [dump.path for dump in dumps])
 
         if not options.get("user"):
+            settings = replace(settings, user=(target and target.installer) or settings.user)
             settings = replace(settings, user=owner_of(indexed(settings.user, Findings()), settings.user))
         index = indexed(settings.user, findings)
         tables = [table_named(name, settings.user) for name in pairs(options.get("load"), "--load", "TABLE=FILE")]
         selection = JobSelection(names(options.get("job")), names(options.get("exclude")), tables)
-        linked = link(index, settings, selection, findings, self.progress, coverage(self.paths, encoding, settings))
-        reached = {node.span.source.file for script in linked.scripts for node in script.statements}
-        findings.extend((*unread, *(each for each in prescanner.findings if each.file in reached)))
+        covered = coverage(self.paths, encoding, settings)
         inputs = [*(source.file for source in prescanner.sources.values()), *_files_of(scripts), *index.roles]
-        return replace(self, scripts=linked.scripts, settings=settings, inputs=list(dict.fromkeys(inputs)), link=linked)
+        estate = replace(self, settings=settings, inputs=list(dict.fromkeys(inputs)))
+        if target and target.installer and target.is_installer_fixed:
+            # The scripts still run as their own user, as after a CONNECT.
+            estate = replace(estate, settings=replace(settings, user=target.installer))
+
+        def linked_for(target: Target | None) -> Estate:
+            found = Findings(findings)
+            linked = link(index, estate.settings, selection, found, self.progress, covered, target)
+            reached = {node.span.source.file for script in linked.scripts for node in script.statements}
+            found.extend((*unread, *(each for each in prescanner.findings if each.file in reached)))
+            return replace(estate, scripts=linked.scripts, findings=found, link=linked, relink=linked_for)
+
+        return linked_for(target)
 
     def _prescanned(self, text: str | None, encoding: str | None, prescanner: Prescanner) -> list[Script]:
         defines, limits = self.defines, self.settings.limits

@@ -3,10 +3,12 @@
 from typing import Unpack, cast
 
 from orajobs.estate import Estate
+from orajobs.grammars.findings import InputError
 from orajobs.options import (
     InputOptions,
     Length,
     Names,
+    Pairs,
     PathName,
     Paths,
     WindowOptions,
@@ -17,7 +19,7 @@ from orajobs.options import (
 from orajobs.output_files import refuse_overwriting
 from orajobs.progress import Progress, no_progress
 from orajobs.recursion import deep_recursion
-from orajobs.results import Inspection, SimulationResult, Status, Translation, Verification
+from orajobs.results import Deployment, Inspection, SimulationResult, Status, Translation, Verification
 from orajobs.targets.output import Target, render, write
 from orajobs.targets.rendered import TargetOptions
 
@@ -43,13 +45,58 @@ def simulate(
 
 
 @deep_recursion()
-def inspect(paths: Paths = (), *, text: str | None = None, **options: Unpack[InputOptions]) -> Inspection:
-    """Describes each job that the scripts at `paths`, then `text`, install."""
+def inspect(
+    paths: Paths = (),
+    *,
+    text: str | None = None,
+    postgres: str | None = None,
+    schema: Pairs[str] | None = None,
+    **options: Unpack[InputOptions],
+) -> Inspection:
+    """Describes each job that the scripts at `paths`, then `text`, install: with `postgres`, as it would be there."""
     from orajobs.inspection.inspector import inspect_estate
 
     check_keywords(options, InputOptions)
     given = cast(WindowOptions, {**options, "no_bodies": True})
-    return inspect_estate(Estate.read(paths, text, given, jobs_only=True)).result
+    return inspect_estate(estate_to_inspect(paths, text, given, postgres, schema, no_progress)).result
+
+
+def estate_to_inspect(
+    paths: Paths,
+    text: str | None,
+    options: WindowOptions,
+    postgres: str | None,
+    schema: Pairs[str] | None,
+    progress: Progress,
+) -> Estate:
+    if postgres is not None:
+        from orajobs.deploy.connecting import estate_on
+
+        return estate_on(postgres, schema, paths, text, options, progress)
+    if schema:
+        raise InputError("--schema goes with --postgres.")
+    return Estate.read(paths, text, options, jobs_only=True, progress=progress)
+
+
+@deep_recursion()
+def deploy(
+    paths: Paths = (),
+    *,
+    postgres: str,
+    text: str | None = None,
+    dry_run: bool = False,
+    prune: bool = False,
+    oracle_scripts: PathName | None = None,
+    schema: Pairs[str] | None = None,
+    dblink: str | None = None,
+    **options: Unpack[InputOptions],
+) -> Deployment:
+    """Puts the jobs of `paths`, then `text`, on the database at `postgres`, a DSN. InputError means that none were."""
+    from orajobs.deploy import deployment
+
+    check_keywords(options, InputOptions)
+    request = deployment.Request(paths, text, options, postgres, schema, dry_run, prune, oracle_scripts, dblink)
+    return deployment.deploy(request)
 
 
 @deep_recursion()

@@ -6,6 +6,7 @@ import sys
 
 import typer
 
+from orajobs.cli.deploy import deploy
 from orajobs.cli.export_script import export_script
 from orajobs.cli.inspect import inspect
 from orajobs.cli.install import install
@@ -49,11 +50,12 @@ for name, command, summary in (
     ("simulate", simulate, "Run the jobs on DuckDB under a virtual clock."),
     ("translate", translate, "Write the script for PostgreSQL, DuckDB or pg_cron."),
     ("verify", verify, "Compare with PostgreSQL, Oracle's log or a snapshot."),
+    ("deploy", deploy, "Put the jobs on a PostgreSQL database that has been migrated."),
     ("next", next_runs, "Preview a calendar string or a date expression."),
     ("install", install, "Install the support library on PostgreSQL."),
     ("worker", worker, "Run due jobs on PostgreSQL."),
     ("status", status, "Check the workers and jobs on PostgreSQL."),
-    ("export-script", export_script, "Print the queries that dump Oracle's jobs as CSV."),
+    ("export-script", export_script, "Print the script that saves Oracle's jobs and their source."),
 ):
     app.command(name, short_help=summary)(command)
 

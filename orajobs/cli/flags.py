@@ -39,6 +39,13 @@ NoArguments = Annotated[list[str] | None, typer.Argument(metavar="--postgres DSN
 Output = Annotated[
     str | None, typer.Option("--output", "-o", metavar="OUT", help="Write here instead of to standard output.")
 ]
+Schemas = Annotated[
+    list[str] | None,
+    typer.Option("--schema", metavar="ORACLE=postgres", help="The schema that has an owner's objects on the target."),
+]
+Dblink = Annotated[
+    str | None, typer.Option(metavar="SERVER", help="Run autonomous transactions through this dblink server.")
+]
 
 
 def _option(kind: Any, flag: str, metavar: str | None, description: str, default: str = "") -> object:

@@ -2,7 +2,7 @@ from typing import Annotated, Any, Literal, cast
 
 import typer
 
-from orajobs.cli.flags import INPUT, WINDOW, Output, Paths, with_options
+from orajobs.cli.flags import INPUT, WINDOW, Output, Paths, Schemas, with_options
 
 
 @with_options({name: WINDOW[name] for name in ("until", "for_", "duration")}, INPUT)
@@ -13,11 +13,15 @@ def inspect(
         typer.Option("--format", help="html adds a timeline, which --until, --for and --duration shape."),
     ] = "text",
     output: Output = None,
+    postgres: Annotated[
+        str | None, typer.Option(metavar="DSN", help="Judge the jobs against this database's tables and routines.")
+    ] = None,
+    schema: Schemas = None,
     **options: Any,
 ) -> None:
     """List every job in plain words, with its next runs, what it calls and what needs a person."""
+    from orajobs.api.functions import estate_to_inspect
     from orajobs.cli.console import conclude, progress_bar
-    from orajobs.estate import Estate
     from orajobs.inspection.inspector import inspect_estate
     from orajobs.options import WindowOptions, window_end
     from orajobs.output_files import refuse_overwriting
@@ -27,7 +31,7 @@ def inspect(
 
     given = cast(WindowOptions, {**options, "no_bodies": True})
     with progress_bar() as progress:
-        estate = Estate.read(paths, None, given, jobs_only=True, progress=progress)
+        estate = estate_to_inspect(paths, None, given, postgres, schema, progress)
         refuse_overwriting(estate, given, [output])
         end = window_end(given, estate.settings)
         found = inspect_estate(estate)

@@ -3,7 +3,7 @@ from typing import Annotated, Any, Literal, cast
 
 import typer
 
-from orajobs.cli.flags import INPUT, Paths, with_options
+from orajobs.cli.flags import INPUT, Dblink, Paths, with_options
 
 
 @with_options(INPUT)
@@ -14,9 +14,7 @@ def translate(
         str | None, typer.Option("--output", "-o", metavar="OUT", help="A file, or a directory that mirrors the input.")
     ] = None,
     no_library: Annotated[bool, typer.Option("--no-library", help="Leave out the support library.")] = False,
-    dblink: Annotated[
-        str | None, typer.Option(metavar="SERVER", help="Run autonomous transactions through this dblink server.")
-    ] = None,
+    dblink: Dblink = None,
     cron_zone: Annotated[str, typer.Option(metavar="ZONE", help="pg_cron's cron.timezone.")] = "GMT",
     form: Annotated[
         Literal["text", "json"], typer.Option("--format", help="json gives the script and the findings as one object.")

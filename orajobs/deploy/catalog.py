@@ -77,7 +77,9 @@ def read_database(connection: Connection, given: Mapping[str, str]) -> Database:
     named |= {owner: _schema_called(schema, usable) for owner, schema in given.items()}
     sorts_by_language = about.sorts_by_language or any(row.sorts_by_language for row in columns)
     path = [schema for schema in about.search_path if schema in usable]
-    live = LiveCatalog(usable, path, relations, list(_routines(procedures, ours, types)), sorts_by_language, named, homes)
+    live = LiveCatalog(
+        usable, path, relations, list(_routines(procedures, ours, types)), sorts_by_language, named, homes
+    )
     return Database(
         about.name,
         about.role,
@@ -144,7 +146,9 @@ def _routines(rows: list[Any], ours: set[str], types: _Types) -> Iterator[LiveRo
     committing = _committing({row.signature: (row.name, row.source) for row in rows if row.source})
     for row in rows:
         listed = zip(row.names, row.types, row.modes, row.defaults, strict=True)
-        parameters = [LiveParameter(name or "", types.of(of), _MODES.get(mode, "IN"), *rest) for name, of, mode, *rest in listed]
+        parameters = [
+            LiveParameter(name or "", types.of(of), _MODES.get(mode, "IN"), *rest) for name, of, mode, *rest in listed
+        ]
         result = LiveType("set", "a set") if row.returns_set else types.of(row.result)
         gives_outputs = not row.returns_set and any(each.mode != "IN" for each in parameters)
         if result.base not in ("trigger", "event_trigger"):

@@ -19,7 +19,8 @@ SCHEMAS = """
 
 TYPES = """
     SELECT t.oid, format_type(t.oid, -1) AS written, t.typbasetype AS base, t.typtypmod AS modifier,
-        CASE WHEN typtype = 'e' THEN 'enum' WHEN typtype IN ('b', 'p') OR nspname = 'orajobs' THEN typname ELSE '' END AS name
+        CASE WHEN typtype = 'e' THEN 'enum'
+            WHEN typtype IN ('b', 'p') OR nspname = 'orajobs' THEN typname ELSE '' END AS name
     FROM pg_type t JOIN pg_namespace n ON n.oid = typnamespace"""
 
 _OF_NO_EXTENSION = "NOT EXISTS (SELECT FROM pg_depend WHERE (classid, objid, deptype) = ({0}.tableoid, {0}.oid, 'e'))"
@@ -29,7 +30,8 @@ _RELATIONS = f"""
 
 RELATIONS = f"""
     SELECT c.oid, n.nspname AS schema, c.relname AS name, c.relkind AS kind,
-        ARRAY(SELECT p FROM unnest('{{SELECT, INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER, USAGE}}'::text[]) AS p WHERE CASE
+        ARRAY(SELECT p FROM unnest('{{SELECT, INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER, USAGE}}'::text[]) AS p
+        WHERE CASE
             WHEN p = 'USAGE' THEN CASE WHEN c.relkind = 'S' THEN has_sequence_privilege(c.oid, 'USAGE, UPDATE') END
             WHEN p IN ('SELECT', 'INSERT', 'UPDATE') THEN has_any_column_privilege(c.oid, p)
             ELSE has_table_privilege(c.oid, p) END) AS privileges,

@@ -1,6 +1,7 @@
 """A link's translation, cut into the pieces that deploy compares with the database, each with what it is part of."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -12,6 +13,8 @@ from orajobs.linking.job_script import Definition
 from orajobs.linking.linker import Link
 from orajobs.linking.target.earlier_jobs import digest
 from orajobs.translator.analysis.catalog import kind_of
+from orajobs.translator.postgres.dialect.names import Namespace
+from orajobs.translator.postgres.dialect.text import identifier, literal
 from orajobs.translator.postgres.emit.output import TranslatedScript
 from orajobs.translator.typed import schema
 from orajobs.translator.typed.symbols import Name
@@ -21,7 +24,8 @@ _NAME = r'(?:"(?:[^"]|"")*"|[^\s".(;]+)'
 _ROUTINE = re.compile(rf"CREATE OR REPLACE (?:FUNCTION|PROCEDURE) ({_NAME})\.({_NAME})\(.*?\sLANGUAGE ", re.DOTALL)
 _SCHEMA = re.compile(rf"(?:CREATE SCHEMA IF NOT EXISTS|COMMENT ON SCHEMA) ({_NAME})")
 _SHIFT = "CALL orajobs.check_at_statement_end("
-_PREPARING = ("SET ", "CALL orajobs.create_type(", "CALL orajobs.reset_package(", "CREATE OR REPLACE ")
+_PREPARING = ("SET ", "CALL orajobs.create_type(", "CALL orajobs.reset_package(")
+_KINDS = {"PROCEDURE": "routine", "FUNCTION": "routine", "PACKAGE BODY": "package"}
 RELATIONS = ("table", "view", "materialized view", "sequence")
 
 
@@ -50,11 +54,7 @@ class Step:
 
     @property
     def digest(self) -> str:
-        """A table's rows do not count, since the clock may change them."""
-        counted = self.statements
-        if self.kind == "relation":
-            counted = [each for each in counted if not each.startswith(("INSERT", "UPDATE", "DO"))]
-        return digest(*counted, self.definition.session if self.definition else "")
+        return digest(*self.statements, self.definition.session if self.definition else "")
 
 
 def subject_of(kind: str, name: Name) -> Subject:
@@ -63,7 +63,8 @@ def subject_of(kind: str, name: Name) -> Subject:
 
 class Steps:
     def __init__(self, link: Link, scripts: Sequence[TranslatedScript]) -> None:
-        self._link = link
+        assert link.library.places
+        self._link, self._names = link, Namespace(link.library.places.installer, (), link.library.places)
         self._subjects: dict[Span, Subject] = {}
         self._objects: dict[Subject, Name] = {}
         self._tables: dict[str, Subject] = {}
@@ -72,34 +73,37 @@ class Steps:
             if isinstance(node.statement, schema.Create):
                 self._note(node.statement.object, node.span)
         self.all: list[Step] = []
+        self.of: defaultdict[Subject, list[Step]] = defaultdict(list)
         waiting: list[tuple[str, Span | None]] = []
-        whole: dict[tuple[str, Subject], Step] = {}
         for statement in (each for script in scripts for each in script.statements):
             text = statement.text[len(_match(_REMARKS, statement.text)) :]
             waiting += [(text, statement.span)] if text and not text.startswith("CALL orajobs.begin_script") else []
             # What a statement needs, such as a type or a nested subprogram, stands before it.
             if text and (subject := self._subject(statement.span)):
                 for text, span in waiting:
-                    step = self._step(text, span, subject)
-                    if step.kind in ("relation", "trigger", "definition"):
-                        self._join(step, whole)
-                    else:
-                        self.all.append(step)
+                    self._add(self._step(text, span, subject))
                 waiting = []
+        self.all += (Step("preparation", Subject("", "", ""), [text]) for text, _ in waiting)
 
-    def _join(self, step: Step, whole: dict[tuple[str, Subject], Step]) -> None:
-        """A foreign key comes after all the tables, and is a step apart, with the statements of the first."""
-        first = whole.setdefault((step.kind, step.subject), step)
-        if step.kind == "relation" or first is step:
-            self.all.append(step)
-        else:
-            first.statements += step.statements
+    def _add(self, step: Step) -> None:
+        """A table's statements stay apart, since its foreign keys come after all the tables."""
+        if step.kind in ("trigger", "definition") and self.of[step.subject]:
+            self.of[step.subject][0].statements += step.statements
+            return
+        self.all.append(step)
+        self.of[step.subject] += [step] if step.object else []
+
+    def place_of(self, relation: Name) -> tuple[str, str]:
+        schema, name = self._names.relation(relation)
+        return _unquoted(identifier(schema or "")), _unquoted(identifier(name))
+
+    def defers(self, step: Step, table: Name) -> bool:
+        return step.statements[0].startswith(f"{_SHIFT}{literal(self._names.of(table))}")
 
     def _note(self, made: schema.SchemaObject, span: Span) -> None:
         if isinstance(made, schema.Index):
             return
-        kind = {"PROCEDURE": "routine", "FUNCTION": "routine", "PACKAGE BODY": "package"}.get(kind_of(made))
-        subject = self._subjects[span] = subject_of(kind or kind_of(made), made.name)
+        subject = self._subjects[span] = self._subject_for(made)
         self._objects[subject] = made.name
         self._tables |= {span.place: subject} if isinstance(made, schema.Table) else {}
         if isinstance(made, schema.Unit) and isinstance(made.source, ddl.CreatePackage):
@@ -108,8 +112,10 @@ class Steps:
                     self._subjects[each.span] = Subject("routine", f"{made.name}.{each.name}", subject.unit)
 
     def _subject(self, span: Span | None) -> Subject | None:
-        if span is None or span in self._subjects:
-            return span and self._subjects[span]
+        if span is None:
+            return None
+        if span in self._subjects:
+            return self._subjects[span]
         if definition := self._definitions.get(span):
             return subject_of(definition.kind, definition.name)
         if span.source.file == f"<target {span.written}>":
@@ -125,7 +131,7 @@ class Steps:
             return Step("routine", subject, [text], digest(found[0]), routine=name, span=span)
         if text.startswith(_SHIFT):
             return Step("deferral", subject, [text], span=span)
-        if self._subject(span) is None or text.startswith(_PREPARING[:3]):
+        if self._subject(span) is None or text.startswith(_PREPARING):
             return Step("preparation", subject, [text])
         if span and (definition := self._definitions.get(span)):
             return Step("definition", subject, [text], object=definition.name, definition=definition, span=span)
@@ -143,7 +149,8 @@ class Steps:
             yield subject_of(definition.kind, definition.name)
 
     def _subject_for(self, found: schema.SchemaObject) -> Subject:
-        return subject_of({"PROCEDURE": "routine", "FUNCTION": "routine"}.get(kind_of(found), kind_of(found)), found.name)
+        there = None if isinstance(found, schema.Unit) else self._link.library.existing(found.name)
+        return subject_of(there.kind if there else _KINDS.get(kind_of(found), kind_of(found)), found.name)
 
 
 def _match(pattern: re.Pattern[str], text: str) -> str:

@@ -73,7 +73,9 @@ def link(
 
 
 class _Linker:
-    def __init__(self, discovery: Discovery, selection: JobSelection, progress: Progress, target: Target | None) -> None:
+    def __init__(
+        self, discovery: Discovery, selection: JobSelection, progress: Progress, target: Target | None
+    ) -> None:
         self._discovery = discovery
         self._scheduler = discovery.server.scheduler
         self._selection = selection
@@ -124,7 +126,9 @@ class _Linker:
         chosen = self._selection.among(listed, (each.name for each in target.deployed) if target else ())
         if not target:
             return chosen
-        names = {Name(job.owner, job.name) for job in chosen}.union(self.link.earlier.formerly if target.takes_deployed else ())
+        names = {Name(job.owner, job.name) for job in chosen}.union(
+            self.link.earlier.formerly if target.takes_deployed else ()
+        )
         names -= target.left_out
         return [job for job in listed if Name(job.owner, job.name) in names]
 

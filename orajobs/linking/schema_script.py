@@ -56,7 +56,9 @@ class SchemaScript:
     def _is_scripted(self, name: Name) -> bool:
         """Whether the scripts alone give a table its rows. CREATE TABLE AS may read what only the target has."""
         source = self._discovery.library
-        return bool(source.final_table(name)) and not (source.fetched["", name].rows and source.fetched["", name].missing)
+        return bool(source.final_table(name)) and not (
+            source.fetched["", name].rows and source.fetched["", name].missing
+        )
 
     def _is_theirs(self, name: Name) -> bool:
         return bool((found := self._library.existing(name)) and not found.is_deployed)

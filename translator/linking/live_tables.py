@@ -15,8 +15,8 @@ from orajobs.translator.typed.live import WHOLE_NUMBERS, LiveRelation, LiveType,
 from orajobs.translator.typed.schema import Column, Relation, Table
 from orajobs.translator.types import Kind, Type
 
-_TRUTHS = (("Y", "N"), ("1", "0"), ("T", "F"), ("YES", "NO"), ("TRUE", "FALSE"), ("ENABLED", "DISABLED"))
-_TRUTHS += tuple((yes.lower(), no.lower()) for yes, no in _TRUTHS if yes.isalpha())
+_CAPITALS = (("Y", "N"), ("1", "0"), ("T", "F"), ("YES", "NO"), ("TRUE", "FALSE"), ("ENABLED", "DISABLED"))
+_TRUTHS = (*_CAPITALS, *((yes.lower(), no.lower()) for yes, no in _CAPITALS if yes.isalpha()))
 _UNSIZED = {
     "float4": types.NUMBER,
     "float8": types.NUMBER,

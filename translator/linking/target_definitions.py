@@ -43,7 +43,8 @@ def names_on(places: Places) -> Iterator[Name]:
     live, known = places.live, sorted(places.owners)
     with_tables = {each.schema for each in live.relations}
     owned = {schema for owner in known for schema in places.schemas(Name(owner, ""))}
-    for schema, name in dict.fromkeys((each.schema, each.name) for each in (*live.relations, *live.routines)):
+    objects: list[LiveRelation | LiveRoutine] = [*live.relations, *live.routines]
+    for schema, name in dict.fromkeys((each.schema, each.name) for each in objects):
         if schema in owned:
             units = dict.fromkeys((name, name.partition("$")[0]))
             yield from (Name(owner, oracle_name(unit)) for owner in known for unit in units)

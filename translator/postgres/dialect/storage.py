@@ -75,7 +75,7 @@ def read(text: str, oracle: Type, real: LiveType, truth: Truth = ("1", "0")) -> 
 
 
 def written(text: str, value: exp.Expr | None, oracle: Type, real: LiveType, label: str, truth: Truth) -> str:
-    """`text` stands for `value`, if that is known. `label` names the place in the error of a value that it cannot hold."""
+    """`text` stands for `value`, if that is known. `label` names the place, for errors."""
     if text in ("NULL", "DEFAULT"):
         return text
     match real.base, oracle.kind:

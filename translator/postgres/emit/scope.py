@@ -11,7 +11,15 @@ from sqlglot import exp
 
 from orajobs.grammars.findings import Findings
 from orajobs.translator.postgres.dialect.names import RoutineName
-from orajobs.translator.postgres.dialect.text import Lines, atom, bracketed, dollar_quoted, identifier, literal, short_code
+from orajobs.translator.postgres.dialect.text import (
+    Lines,
+    atom,
+    bracketed,
+    dollar_quoted,
+    identifier,
+    literal,
+    short_code,
+)
 from orajobs.translator.postgres.dialect.types import Types
 from orajobs.translator.postgres.emit.frame import Frame
 from orajobs.translator.postgres.emit.output import PostgresStatement, Section

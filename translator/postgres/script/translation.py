@@ -125,7 +125,9 @@ class Translation:
             case schema.Create(object=schema.Unit() as unit):
                 self.analyzer.apply(node)
                 self._units.create(unit, node)
-            case schema.Create(object=schema.Relation() | schema.Sequence() as made) if self._target.is_theirs(made.name):
+            case schema.Create(object=schema.Relation() | schema.Sequence() as made) if self._target.is_theirs(
+                made.name
+            ):
                 self.analyzer.apply(node)
             case schema.Ddl():
                 self._ddl(node)

@@ -114,7 +114,9 @@ class TargetDatabase:
 
     def is_parent(self, table: Name) -> bool:
         catalogs = *self.catalogs, (self.original or self).catalog
-        return self.is_theirs(table) or any(child.name != table for catalog in catalogs for child in catalog.children(table))
+        return self.is_theirs(table) or any(
+            child.name != table for catalog in catalogs for child in catalog.children(table)
+        )
 
     def row_key(self, rowid: exp.Expr) -> list[schema.Column]:
         """A statement that only sorts ROWIDs takes addresses, whose order is nearest to Oracle's."""

@@ -59,7 +59,9 @@ def _change_text(change: st.Change, scope: Scope, into: str) -> str:
 def _settings(update: exp.Expr, table: exp.Expr, scope: Scope) -> str:
     settings, relation = [], relation_of(table)
     for name, value in ((each.this.name, each.expression) for each in update.expressions):
-        text = as_stored(_checked(scope.show(value), value, name, relation), value, stored_column(relation, name), scope)
+        text = as_stored(
+            _checked(scope.show(value), value, name, relation), value, stored_column(relation, name), scope
+        )
         settings.append(f"{column_name(relation, name)} = {text}")
     return listed("SET", settings)
 
@@ -86,7 +88,9 @@ def _insert(target: str, columns: Sequence[exp.Expr], rows: exp.Expr, table: exp
         tuples = rows.expressions if isinstance(rows, exp.Values) else [rows]
         return [head, "VALUES " + ",\n".join(bracketed(shown(row.expressions, scope)) for row in tuples)]
     items = list(zip(_items_of(rows, len(names)), names, strict=True))
-    is_converted = more or any(as_stored("x", item, stored_column(relation, name), scope) != "x" for item, name in items)
+    is_converted = more or any(
+        as_stored("x", item, stored_column(relation, name), scope) != "x" for item, name in items
+    )
     if not is_converted and not any(name in defaults or _needs_check(item, name, relation) for item, name in items):
         return [head, *query_clauses(rows, scope)]
     if all(item for item, _ in items) and not any(map(rows.args.get, ("distinct", "order", "limit", "offset"))):

@@ -8,7 +8,14 @@ from orajobs.translator.postgres.dialect.names import RoutineName
 from orajobs.translator.postgres.dialect.text import atom, folded, identifier, literal
 from orajobs.translator.postgres.dialect.types import is_padded
 from orajobs.translator.postgres.emit.scope import Printers, Scope
-from orajobs.translator.postgres.emit.sql.live_columns import as_oracles, bare, column_of, filter_test, row_column, row_field
+from orajobs.translator.postgres.emit.sql.live_columns import (
+    as_oracles,
+    bare,
+    column_of,
+    filter_test,
+    row_column,
+    row_field,
+)
 from orajobs.translator.postgres.emit.sql.rowids import row_test
 from orajobs.translator.postgres.emit.sql.sequences import sequence_value
 from orajobs.translator.typed import expressions as ex

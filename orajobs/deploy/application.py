@@ -1,0 +1,178 @@
+"""Carries a plan out, inside the caller's transaction."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import psycopg
+from psycopg import errors, sql
+from psycopg.types.json import Jsonb
+
+from orajobs.deploy import queries
+from orajobs.deploy.ledger import Entry, Key
+from orajobs.deploy.plan import Plan, Write
+from orajobs.grammars.findings import Code, InputError
+from orajobs.progress import Progress
+from orajobs.worker.connection import Connection, describe
+
+PATIENCE = 30
+"""Seconds for which it goes on trying while another session holds something that it must change."""
+_SPARE_NUMBER = 2**31 - 1
+_TRIGGERS = "SELECT format('DROP TRIGGER %%I ON %%s', tgname, tgrelid::regclass) FROM pg_trigger WHERE tgfoid = %s"
+
+
+def apply(connection: Connection, plan: Plan, progress: Progress) -> None:
+    """Raises InputError, after which the transaction must be rolled back."""
+    if plan.library:
+        with _about("the support library"):
+            connection.execute(plan.library.encode())
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        try:
+            with connection.transaction():
+                return _Application(connection, plan).run(progress)
+        except _BusyError as busy:
+            if time.monotonic() > deadline:
+                raise InputError(f"Nothing was changed: another session holds a lock that {busy} needs.") from None
+            time.sleep(0.2)
+
+
+class _BusyError(Exception):
+    pass
+
+
+@contextmanager
+def _about(what: str) -> Iterator[None]:
+    try:
+        yield
+    except errors.LockNotAvailable:
+        raise _BusyError(what) from None
+    except psycopg.Error as error:
+        hint = f" {error.diag.message_hint}" if error.diag.message_hint else ""
+        raise InputError(f"Nothing was changed: at {what}, {describe(error).rstrip('.')}.{hint}") from None
+
+
+class _Application:
+    def __init__(self, connection: Connection, plan: Plan) -> None:
+        self._connection, self._plan = connection, plan
+        self._entries: dict[Key, Entry | None] = dict(plan.entries)
+        self._written: dict[int, Entry] = {}
+        self._oids: dict[str, int] = {}
+        """Those of the routines that may go, by signature."""
+        self._spare_names: dict[Write, str] = {}
+
+    def _run(self, statement: str, *parameters: object) -> list[Any]:
+        cursor = self._connection.execute(statement.encode(), parameters or None)
+        return cursor.fetchall() if cursor.description else []
+
+    def run(self, progress: Progress) -> None:
+        plan = self._plan
+        with _about("the start"):
+            self._begin()
+        for done, write in enumerate(plan.writes):
+            progress("Deploying", done / len(plan.writes))
+            with _about(f"the {write.step.subject.kind} {write.step.subject.name}"):
+                self._write(write)
+        for name, standing in plan.standings.items():
+            with _about(f"the job {name}"):
+                self._run("CALL orajobs.resume(%s, %s, %s)", *name, Jsonb(standing))
+        for name in plan.retired:
+            with _about(f"the removal of {name}"):
+                self._run("CALL orajobs.retire(%s, %s)", *name)
+        for signature in plan.dropped:
+            with _about(f"the removal of {signature}"):
+                self._drop_if_unused(signature)
+        with _about("the ledger"):
+            self._record()
+
+    def _begin(self) -> None:
+        plan = self._plan
+        # Shorter than deadlock_timeout, so that of a deploy and a job which wait for each other, the deploy gives way.
+        self._run(f"{queries.PLAIN_NAMES}; SET LOCAL lock_timeout = '200ms'")
+        signatures = [*plan.dropped, *(each for write in plan.writes for each in write.rivals)]
+        found = "SELECT oid::regprocedure::text, oid FROM pg_proc WHERE oid::regprocedure::text = ANY (%s)"
+        self._oids = dict(self._run(found, signatures)) if signatures else {}
+        for owner, schema in plan.homes.items():
+            self._run("CALL orajobs.place(%s, %s)", owner, schema)
+        path = ", ".join(sql.Identifier(each).as_string() for each in plan.search_path)
+        self._run("SELECT set_config('search_path', %s, true)", path)
+        for number, write in enumerate(each for each in plan.writes if each.formerly):
+            assert write.formerly
+            self._run("CALL orajobs.renumber(%s, %s, %s)", *write.formerly, _SPARE_NUMBER - number)
+            self._spare_names[write] = f"DBMS_JOB$_{_SPARE_NUMBER - number}"
+
+    def _write(self, write: Write) -> None:
+        step = write.step
+        if step.kind == "routine":
+            self._routine(write)
+        elif step.definition and not step.definition.is_predefined:
+            formerly = self._spare_names.get(write)
+            define = "CALL orajobs.define(%s, %s, %s, %s, %s)"
+            self._run(define, *step.definition.name, step.statements, formerly, write.keeps_start)
+        elif write.replaces:
+            self._view(step.statements[0])
+        else:
+            for statement in step.statements:
+                self._run(statement)
+
+    def _attempt(self, statement: str, *expected: type[psycopg.Error]) -> bool:
+        try:
+            with self._connection.transaction():
+                self._run(statement)
+        except expected:
+            return False
+        return True
+
+    def _view(self, statement: str) -> None:
+        """PostgreSQL replaces a view only with one that has the same columns."""
+        if not self._attempt(statement, errors.InvalidTableDefinition):
+            self._run(f"DROP VIEW {statement.removeprefix('CREATE OR REPLACE VIEW ').partition(' (')[0]}")
+            self._run(statement)
+
+    def _routine(self, write: Write) -> None:
+        """It is replaced where PostgreSQL allows that, since grants and views are lost when it is dropped."""
+        step, rivals = write.step, [self._oids[each] for each in write.rivals]
+        [statement], before = step.statements, self._run(queries.OVERLOADS, *step.routine)
+        if not (rivals and self._attempt(statement, errors.InvalidFunctionDefinition, errors.WrongObjectType)):
+            self._drop(rivals)
+            self._run(statement)
+        after = self._run(queries.OVERLOADS, *step.routine)
+        [new] = [row for row in after if row not in before]
+        entry = {"key": step.key, "digest": step.digest, "subject": step.subject}
+        self._written[new[0]] = entry | {"application": self._plan.application}
+        self._drop([old[0] for old in after if old[0] in rivals and _is_confusable(old, new)])
+
+    def _drop(self, oids: Sequence[int]) -> None:
+        for oid in (each for each in oids if each not in self._written):
+            for (statement,) in self._run(_TRIGGERS, oid):
+                self._run(statement)
+            for (signature,) in self._run("SELECT oid::regprocedure::text FROM pg_proc WHERE oid = %s", oid):
+                self._run(f"DROP ROUTINE {signature}")
+
+    def _drop_if_unused(self, signature: str) -> None:
+        try:
+            with self._connection.transaction():
+                self._drop([self._oids[signature]])
+            self._entries["routine", signature] = None
+        except errors.DependentObjectsStillExist as error:
+            message = f"{signature} is no longer needed, and stays because {error.diag.message_detail}."
+            self._plan.findings.add(Code.ON_TARGET.at(None, " ".join(message.split())))
+
+    def _record(self) -> None:
+        self._run(queries.PLAIN_NAMES)
+        for oid, signature, fingerprint in self._run(queries.WRITTEN, list(self._written)):
+            self._entries["routine", signature] = self._written[oid] | {"fingerprint": fingerprint}
+        schemas = [schema for (schema,) in self._run("SELECT nspname FROM pg_namespace WHERE nspname !~ '^pg_'")]
+        if any(kind == "relation" for kind, _ in self._entries):
+            for _, schema, name, *_, fingerprint in self._connection.execute(queries.RELATIONS, {"schemas": schemas}):
+                if (entry := self._entries.get(key := ("relation", f"{schema}.{name}"))) is not None:
+                    self._entries[key] = entry | {"fingerprint": fingerprint}
+        rows = [{"kind": kind, "name": name, "entry": entry} for (kind, name), entry in self._entries.items()]
+        self._run("CALL orajobs.enter(%s)", Jsonb(rows))
+
+
+def _is_confusable(one: Sequence[Any], other: Sequence[Any]) -> bool:
+    """Whether a call could mean both, because of their defaults. It would then fail."""
+    needed = max(len(types) - optional for _, _, optional, types in (one, other))
+    return needed <= min(len(one[3]), len(other[3])) and bool(one[3][:needed] == other[3][:needed])
