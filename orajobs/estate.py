@@ -13,6 +13,7 @@ from orajobs.dependencies import removed_passwords
 from orajobs.exports.detection import dump_files, is_dump_name
 from orajobs.exports.source_file import source_findings
 from orajobs.grammars.findings import Code, Finding, Findings, InputError
+from orajobs.grammars.source import Span
 from orajobs.grammars.sqlplus.defines import Defines
 from orajobs.grammars.sqlplus.prescanner import Prescanner
 from orajobs.grammars.sqlplus.scripts import read_scripts, read_text
@@ -53,6 +54,8 @@ class Estate:
     """Also those that hold no statement, but only DEFINEs or other includes."""
     relink: Callable[[Target], Estate] | None = None
     """Links the same input again."""
+    replaced: Sequence[Span] = ()
+    """Without a link: the scripts' calls whose objects a dump then replaces."""
 
     @classmethod
     def read(
@@ -90,11 +93,12 @@ class Estate:
             completed = with_specifications(scripts + inline, findings)
             scripts, inline = completed[: len(scripts)], completed[len(scripts) :]
         dumps = self._dumps(scripts + inline, encoding, self.settings, findings)
-        scripts = install_order(scripts) + (self._merged(dumps, encoding) if scripts and dumps else dumps) + inline
+        dumps, replaced = self._merged(dumps, encoding) if scripts and dumps else (dumps, [])
+        scripts = install_order(scripts) + dumps + inline
         findings.extend(removed_passwords.in_scripts(scripts))
-        return replace(self, scripts=scripts, inputs=_files_of(scripts), included=included)
+        return replace(self, scripts=scripts, inputs=_files_of(scripts), included=included, replaced=replaced)
 
-    def _merged(self, dumps: list[Script], encoding: str | None) -> list[Script]:
+    def _merged(self, dumps: list[Script], encoding: str | None) -> tuple[list[Script], list[Span]]:
         from orajobs.exports.headers import coverage
         from orajobs.linking.indexing import index_of
         from orajobs.linking.replacements import merged_dumps

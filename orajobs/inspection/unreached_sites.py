@@ -26,7 +26,7 @@ _READ_OR_REPORTS = word_set(".csv .tsv .dsv .html .json")
 def unreached_sites(estate: Estate, reached: Iterable[Span]) -> list[Site]:
     calls = [each for script in estate.scripts for node in script.statements for each in _calls(node)]
     places = LineIndex((span.source.file, span.line, span) for _, span, _ in calls)
-    made_a_job = {call for span in reached for call in places.within(span)}
+    made_a_job = {call for span in (*reached, *estate.replaced) for call in places.within(span)}
     sites: dict[Site, None] = {}
     for name, span, routine in calls:
         if span not in made_a_job:

@@ -29,8 +29,8 @@ from orajobs.translator.typed.symbols import Name
 
 def merged_dumps(
     dumps: list[Script], index: Index, settings: Settings, coverage: Coverage, findings: Findings
-) -> list[Script]:
-    """`index` holds the scripts and these dumps. They are merged as for linking."""
+) -> tuple[list[Script], list[Span]]:
+    """`index` holds the scripts and these dumps. Also gives the calls whose objects are replaced."""
     library = LazyCatalog(index, settings.limits, Findings(), partial(texts_executed, settings=settings))
     discovery = Discovery(library, settings, no_progress, coverage)
     written: dict[Node, list[Node]] = {}
@@ -43,10 +43,11 @@ def merged_dumps(
         if any(entry.file not in coverage.columns for entry in discovery.scripted.job_statements):
             discovery.do(merge)
     findings.extend(discovery.merger.findings)
-    return [
+    merged = [
         Script(dump.path, tuple(each for node in dump.statements for each in written.get(node, [node])))
         for dump in dumps
     ]
+    return merged, [old.span for old in discovery.merger.twins if old.span]
 
 
 class _Replacements:

@@ -73,7 +73,12 @@ def differences(old: Made, new: Made, coverage: Coverage, is_from_clock: Callabl
 def _of_unnamed(old: Made, new: Made) -> Iterator[Difference]:
     """DBMS_JOB jobs, and a materialized view's refresh in either package."""
     owner, (old_action, old_interval), (action, interval) = new.name.owner, texts_of(old), texts_of(new)
-    if isinstance(old, DbmsJob) and meaning.code(old_action, owner) != meaning.code(action, owner):
+    is_resolved_group = meaning.refreshed(old_action, owner, "REFRESH") and meaning.refreshed(action, owner, "MVIEW")
+    if (
+        isinstance(old, DbmsJob)
+        and not is_resolved_group
+        and meaning.code(old_action, owner) != meaning.code(action, owner)
+    ):
         yield Difference("what", old_action, action)
     if meaning.interval(old_interval, owner) != meaning.interval(interval, owner):
         yield Difference("interval" if isinstance(new, DbmsJob) else "repeat_interval", old_interval, interval)

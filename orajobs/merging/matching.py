@@ -22,7 +22,10 @@ def _what(job: DbmsJob) -> Hashable:
 
 
 def _outline(job: DbmsJob) -> Hashable:
-    return meaning.outline(job.row.what, job.name.owner)
+    """A dump's refresh of a group may have become one of its views."""
+    what, owner = job.row.what, job.name.owner
+    is_refresh = any(meaning.refreshed(what, owner, package) for package in ("REFRESH", "MVIEW"))
+    return is_refresh or meaning.outline(what, owner)
 
 
 def _interval(job: DbmsJob) -> Hashable:

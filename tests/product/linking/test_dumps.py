@@ -76,7 +76,7 @@ class Folder:
 
     def warnings(self):
         found = orajobs.inspect(self.path, from_=NOW, **self.options).findings
-        return [each.message for each in found if each.code == "redefined"]
+        return [each.message for each in found if each.code in ("redefined", "job-in-routine")]
 
     def differences(self):
         return [each.partition("the dump wins: ")[2] for each in self.warnings() if "the dump wins" in each]
