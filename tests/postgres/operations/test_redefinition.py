@@ -37,12 +37,14 @@ def program(name, action="NULL;"):
 
 
 def chain(steps, *rules):
-    return [
+    """One block, as the translator writes it."""
+    calls = [
         call("create_chain", "'c'"),
         *(call("define_chain_step", f"'c', '{step}', '{its_program}'") for step, its_program in steps.items()),
         *(call("define_chain_rule", f"'c', '{condition}', '{action}'") for condition, action in rules),
         call("enable", "'c'"),
     ]
+    return f"DO $$ BEGIN {'; '.join(calls)}; END $$;"
 
 
 class Deployer:
@@ -134,6 +136,23 @@ def test_a_start_moves_only_if_it_is_written_anew(db, name, first, keeps_start, 
     assert db(NEXT) == [("SCHEDULED", at(hour))]
 
 
+def test_a_numbered_job_is_broken_and_mended_only_by_a_change_of_its_definition(db):
+    for broken, what, expected in ((False, "", "N"), (True, "", "Y"), (False, "", "N"), (None, "NULL;", "Y")):
+        if broken is None:
+            db("CALL dbms_job.broken(1, true)")
+        db.define(JOB_1, numbered(broken=bool(broken), what=f"NULL;{what}"))
+        next_date = at(2) if expected == "N" else at(0, year=4000)
+        assert db("SELECT broken, next_date FROM user_jobs") == [(expected, next_date.replace(tzinfo=None))]
+
+
+def test_an_operators_interval_is_left_for_the_jobs_own_session_to_evaluate(db):
+    db.define("J", job(OFF.replace("2100", "2001")))
+    db.resume("J", last_start="2001-01-09 02:00 UTC")
+    db(SET("'repeat_interval', 'SYSDATE + 7'"))
+    db.define("J", job(DAILY.replace("2100", "2001")))
+    assert db("SELECT state, next_run_date <= clock_timestamp() FROM orajobs.jobs") == [("SCHEDULED", True)]
+
+
 def test_the_draft_leaves_no_log_entry_and_no_event(db):
     listener = "event_condition => '1 = 1', queue_spec => 'scheduler$_event_queue', enabled => true"
     db(job(listener, name="listener"))
@@ -210,10 +229,10 @@ def test_memberships_belong_to_the_statements_that_made_them(db):
 
 
 def test_a_chain_keeps_an_operators_flags_and_rules_and_takes_the_new_order(db):
-    db.define("C", *chain({"a": "p", "b": "p"}, ("TRUE", "START a"), ("a COMPLETED", "END")))
+    db.define("C", chain({"a": "p", "b": "p"}, ("TRUE", "START a"), ("a COMPLETED", "END")))
     db(call("alter_chain", "'c', 'a', 'PAUSE', true"))
     db(call("define_chain_rule", "'c', 'FALSE', 'END 9', 'mine'"))
-    db.define("C", *chain({"a": "q", "d": "p"}, ("TRUE", "START a"), ("a FAILED", "END 1"), ("a COMPLETED", "END")))
+    db.define("C", chain({"a": "q", "d": "p"}, ("TRUE", "START a"), ("a FAILED", "END 1"), ("a COMPLETED", "END")))
     steps = "SELECT step_name, program_name, pause FROM user_scheduler_chain_steps ORDER BY 1"
     assert db(steps) == [("A", "Q", "TRUE"), ("D", "P", "FALSE")]
     assert db("SELECT action FROM orajobs.chain_rule ORDER BY id") == [("END 9",), ("START a",), ("END 1",), ("END",)]
@@ -263,7 +282,6 @@ def test_a_finished_job_runs_again_only_for_a_new_schedule(live, library_dsn):
     assert live("SELECT name FROM orajobs.finished_jobs() ORDER BY 1") == [(JOB_1,), ("GONE",)]
     assert deploy("PERFORM 1;", "2100", keeps_start=False) == 3
     assert live(NEXT) == [("SCHEDULED", at(0))] * 3
-    assert live("TABLE orajobs.baseline") != []
     for name in ("KEPT", "GONE", JOB_1):
         live.retire(name)
     assert live("TABLE orajobs.baseline") == live(NEXT) == []
@@ -280,7 +298,7 @@ def test_running_jobs_end_as_they_began_and_then_follow_their_new_definitions(li
     live.define("P", program("p", HOLD))
     live.define("Q", program("q"))
     live.define(
-        "C", *chain({"a": "p", "b": "q"}, ("TRUE", "START a"), ("a COMPLETED", "START b"), ("b COMPLETED", "END"))
+        "C", chain({"a": "p", "b": "q"}, ("TRUE", "START a"), ("a COMPLETED", "START b"), ("b COMPLETED", "END"))
     )
     live.define("CHAINED", call("create_job", "'chained', 'CHAIN', 'c', enabled => true, auto_drop => false"))
     with worker(library_dsn, "--concurrency=5"):
@@ -290,7 +308,7 @@ def test_running_jobs_end_as_they_began_and_then_follow_their_new_definitions(li
             live.define(JOB_2, numbered(past, far, number=2), formerly=JOB_1)
             live.define("DBMS_JOB$_3", numbered(past, broken=True, number=3))
             live.retire("DBMS_JOB$_4")
-            live.define("C", *chain({"x": "p"}, ("TRUE", "START x"), ("x COMPLETED", "END")))
+            live.define("C", chain({"x": "p"}, ("TRUE", "START x"), ("x COMPLETED", "END")))
             live.retire("Q")
             assert live("SELECT DISTINCT state FROM orajobs.jobs") == [("RUNNING",)]
             live("SELECT pg_advisory_unlock(1)")

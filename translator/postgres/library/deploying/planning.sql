@@ -41,8 +41,11 @@ DECLARE
     is_used boolean := start IS NULL OR start <= greatest(target.spent_at, target.last_start_date);
 BEGIN
     IF is_used AND timing.kind = 'PLSQL' AND orajobs.original(timing.repeat_interval) !~* '^\s*null\s*$' THEN
-        -- It keeps the date that it has, unless the caller can give a better one.
+        -- Unless the caller gives a better date, it keeps the one that it has, or starts now as after ENABLE.
         target.completes_at := CASE WHEN NOT is_numbered THEN orajobs.now() END;
+        IF NOT target.running AND (target.next_run_date IS NULL OR target.next_run_date = orajobs.parked()) THEN
+            target.next_run_date := orajobs.job_clock(orajobs.now());
+        END IF;
         PERFORM orajobs.save(target);
         RETURN timing.repeat_interval;
     ELSIF is_numbered THEN
