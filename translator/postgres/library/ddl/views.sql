@@ -171,7 +171,7 @@ DECLARE
     view regclass;
 BEGIN
     FOREACH name IN ARRAY regexp_split_to_array(coalesce(btrim(list), ''), '\s*,\s*') LOOP
-        view := to_regclass(orajobs.name(name));
+        view := orajobs.relation_named(name);
         PERFORM orajobs.asserted(
             NULL, orajobs.materialized_as(view) IS NOT NULL, 23401, format('materialized view %s does not exist', upper(name)));
         CALL orajobs.refresh(view);

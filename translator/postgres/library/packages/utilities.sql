@@ -109,7 +109,7 @@ RETURN orajobs.asserted(
 CREATE OR REPLACE FUNCTION dbms_assert.schema_name(str text) RETURNS text LANGUAGE sql
 RETURN orajobs.asserted(
     str,
-    str IN (orajobs.oracle_user(), orajobs.setting('user'), 'SYS')
+    str IN (orajobs.oracle_user(), orajobs.setting('user'), 'SYS') OR orajobs.place_of(str) IS NOT NULL
         OR str IN (SELECT upper(nspname) FROM pg_catalog.pg_namespace),
     44001, 'invalid schema');
 
@@ -118,7 +118,7 @@ BEGIN
     PERFORM orajobs.asserted(str, str ~ format('^%1$s(\.%1$s)?$', orajobs.simple_name_pattern()), 44002, 'invalid object name');
     RETURN orajobs.asserted(
         str,
-        num_nonnulls(to_regclass(orajobs.name(str)), to_regproc(orajobs.name(str))) > 0
+        num_nonnulls(orajobs.relation_named(str), to_regproc(orajobs.name(str))) > 0
             OR orajobs.name(str) IN (SELECT quote_ident(nspname) FROM pg_catalog.pg_namespace),
         44002, 'invalid object name');
 END $$;
@@ -128,7 +128,7 @@ CREATE SCHEMA IF NOT EXISTS dbms_stats;
 
 CREATE OR REPLACE PROCEDURE dbms_stats.gather_table_stats(ownname text, tabname text) LANGUAGE plpgsql AS $$
 DECLARE
-    analysed regclass := to_regclass(orajobs.name(concat_ws('.', ownname, tabname)));
+    analysed regclass := orajobs.relation_named(concat_ws('.', ownname, tabname));
 BEGIN
     PERFORM orajobs.asserted(NULL, analysed IS NOT NULL, 20000, format(
         'Unable to analyze TABLE "%s"."%s", insufficient privileges or does not exist',

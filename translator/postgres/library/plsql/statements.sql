@@ -1,34 +1,5 @@
 -- What translated statements call where PostgreSQL has no statement of its own: dynamic SQL, temporary tables, loading.
 
--- The translation of a name that was put together at run time. Anything but a name would be SQL that nobody translated.
-CREATE OR REPLACE FUNCTION orajobs.name(written text, owner text DEFAULT NULL) RETURNS text LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    part CONSTANT text := '[[:alnum:]_$#]+|"[^"]+"';
-    parts text[];
-BEGIN
-    IF coalesce(btrim(written), '') = '' THEN
-        PERFORM orajobs.fail(903, 'invalid table name');
-    ELSIF (btrim(written) ~ format('^(%1$s)(\.(%1$s))*$', part)) IS NOT TRUE THEN
-        PERFORM orajobs.unsupported(format('dynamic SQL holds %L where a name was expected', written));
-    END IF;
-    parts := ARRAY(
-        SELECT CASE WHEN piece[1] NOT LIKE '"%' OR piece[1] = upper(piece[1]) THEN lower(btrim(piece[1], '"'))
-            ELSE btrim(piece[1], '"') END
-        FROM regexp_matches(written, part, 'g') AS piece);
-    IF cardinality(parts) = 1 AND owner IS NOT NULL THEN
-        RETURN owner || '.' || quote_ident(parts[1]);
-    ELSIF cardinality(parts) > 1 AND parts[1] IN (lower(orajobs.setting('user')), 'sys') THEN
-        parts := parts[2:];
-    ELSIF cardinality(parts) = 3 AND to_regnamespace(quote_ident(parts[1] || '.' || parts[2])) IS NOT NULL THEN
-        parts := ARRAY[parts[1] || '.' || parts[2], parts[3]];
-    END IF;
-    -- PostgreSQL keeps the prefix pg_ for itself, so such a package's schema always names its owner.
-    IF cardinality(parts) = 2 AND starts_with(parts[1], 'pg_') THEN
-        parts[1] := lower(orajobs.setting('user')) || '.' || parts[1];
-    END IF;
-    RETURN (SELECT string_agg(quote_ident(name), '.') FROM unnest(parts) AS name);
-END $$;
-
 CREATE OR REPLACE FUNCTION orajobs.numeral(written text) RETURNS text LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF coalesce(btrim(written), '') = '' THEN
@@ -107,11 +78,15 @@ CREATE OR REPLACE PROCEDURE orajobs.connect_as(oracle_user text) LANGUAGE plpgsq
 BEGIN
     PERFORM set_config('orajobs.user', nullif(oracle_user, orajobs.setting('user')), false),
         orajobs.set_context('USERENV', 'CURRENT_SCHEMA', NULL);
+    PERFORM orajobs.go_to_place();
 END $$;
 
--- Warns of a database in which a translated script would not behave as it did on Oracle.
+-- Goes to the user's place, and warns of a database in which a translated script would not behave as it did on Oracle.
 CREATE OR REPLACE PROCEDURE orajobs.begin_script(zone text, installer text) LANGUAGE plpgsql AS $$
 BEGIN
+    IF to_regproc('orajobs.go_to_place') IS NOT NULL THEN  -- A part of the library has no places.
+        PERFORM orajobs.go_to_place();
+    END IF;
     IF (zone, installer) <> (orajobs.setting('zone'), orajobs.setting('user')) THEN
         RAISE WARNING 'orajobs: this script is for the zone % and the user %, but the library has % and %',
             zone, installer, orajobs.setting('zone'), orajobs.setting('user');
@@ -143,7 +118,7 @@ END $$;
 CREATE OR REPLACE PROCEDURE orajobs.set_privileges(granted boolean, privileges text, subject text, grantee text)
 LANGUAGE plpgsql AS $$
 DECLARE
-    role text := CASE grantee WHEN 'PUBLIC' THEN grantee ELSE to_regrole(orajobs.name(grantee))::text END;
+    role text := CASE grantee WHEN 'PUBLIC' THEN grantee ELSE to_regrole(quote_ident((orajobs.name_parts(grantee))[1]))::text END;
     command text := CASE WHEN granted THEN 'GRANT %s ON %s TO %s' ELSE 'REVOKE %s ON %s FROM %s' END;
 BEGIN
     IF role IS NULL THEN

@@ -11,7 +11,11 @@ DECLARE
     installer text := orajobs.postgres_name(orajobs.setting('user'));
     routine_name name := parts[cardinality(parts)];
     prefix text := nullif(array_to_string(trim_array(parts, 1), '.'), '');
-    schemas text[] := CASE
+    place text := CASE cardinality(parts)
+        WHEN 1 THEN orajobs.place_of(orajobs.oracle_user())
+        WHEN 2 THEN orajobs.place_of(orajobs.oracle_name(prefix))
+    END;
+    schemas text[] := place || CASE
         WHEN routine_name = 'raise_application_error' THEN '{orajobs}'
         WHEN prefix IS NULL THEN current_schemas(true)::text[]
         WHEN prefix = installer THEN prefix || current_schemas(false)::text[]
@@ -22,9 +26,9 @@ DECLARE
 BEGIN
     RETURN (
         SELECT p FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_namespace n ON n.oid = p.pronamespace
-        WHERE p.proname = routine_name AND n.nspname = ANY (schemas)
+        WHERE p.proname IN (routine_name, orajobs.oracle_name(routine_name)::name) AND n.nspname = ANY (schemas)
             AND (p.prokind = 'p' OR p.prorettype = 'void'::regtype)
-        ORDER BY array_position(schemas, n.nspname::text),
+        ORDER BY array_position(schemas, n.nspname::text), p.proname <> routine_name,
             arguments NOT BETWEEN p.pronargs - p.pronargdefaults AND p.pronargs,
             'boolean'::regtype = ANY (p.proargtypes[:arguments - 1]), p.oid
         LIMIT 1);
@@ -50,7 +54,11 @@ BEGIN
     -- The further arguments of these packages only steer Oracle's own machinery.
     IF routine.pronamespace::regnamespace::text IN ('dbms_mview', 'dbms_stats', 'dbms_utility') THEN
         arguments := arguments[:routine.pronargs];
-    ELSIF 'boolean'::regtype = ANY (routine.proargtypes[:cardinality(arguments) - 1]) THEN
+    -- Oracle's BOOLEAN takes no argument of a job. In a database that was migrated and then deployed to, a boolean
+    -- may stand for a number or a letter.
+    ELSIF 'boolean'::regtype = ANY (routine.proargtypes[:cardinality(arguments) - 1])
+        AND NOT EXISTS (SELECT FROM orajobs.places()) AND NOT EXISTS (SELECT FROM orajobs.ledger())
+    THEN
         PERFORM orajobs.fail(6550, format(
             'PLS-00306: wrong number or types of arguments in call to ''%s'': a job cannot pass a BOOLEAN',
             upper(routine.proname)));
@@ -59,6 +67,9 @@ BEGIN
         SELECT string_agg(format(CASE
             WHEN parameter_type IN ('orajobs.zoned'::regtype, 'timestamptz') THEN 'orajobs.moment(%L::text)'
             WHEN parameter_type = 'timestamp'::regtype AND value !~ '^\d{4}-' THEN 'orajobs.to_date(%L::text)'
+            WHEN parameter_type = 'date'::regtype AND value !~ '^\d{4}-' THEN 'orajobs.to_date(%L::text)::date'
+            -- Oracle rounds what it passes to an INTEGER.
+            WHEN parameter_type IN ('smallint'::regtype, 'integer', 'bigint') THEN '%L::numeric::' || parameter_type
             ELSE '%L'
         END, value), ', ' ORDER BY place)
         FROM unnest(arguments) WITH ORDINALITY AS argument (value, place),

@@ -110,6 +110,7 @@ BEGIN
         'orajobs.user', run.owner, 'nls', orajobs.nls_with(run.nls_env),
         'TimeZone', orajobs.current_region(run.time_zone),
         'search_path', concat_ws(', ',
+            quote_ident(orajobs.place_of(run.owner)),
             CASE WHEN run.owner <> orajobs.user_of(run.role)
                 THEN quote_ident(orajobs.unreserved(orajobs.postgres_name(run.owner))) END,
             nullif(current_setting('search_path'), ''))));

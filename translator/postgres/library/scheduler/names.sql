@@ -106,17 +106,20 @@ END $$;
 CREATE OR REPLACE FUNCTION orajobs.name_is_taken(wanted orajobs.full_name, role regrole) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    local_name name := orajobs.postgres_name(wanted.name);
+    place text := orajobs.place_of(wanted.owner);
+    names name[] := ARRAY[orajobs.postgres_name(wanted.name), CASE WHEN place IS NOT NULL THEN wanted.name END];
     schemas oid[] := ARRAY[to_regnamespace(quote_ident(orajobs.unreserved(orajobs.postgres_name(wanted.owner))))];
 BEGIN
-    IF wanted.owner = orajobs.user_of(role) THEN
+    IF place IS NOT NULL THEN
+        schemas := ARRAY[to_regnamespace(quote_ident(place))];
+    ELSIF wanted.owner = orajobs.user_of(role) THEN
         schemas := ARRAY[to_regnamespace('public'), to_regnamespace(role::text)];
     END IF;
     RETURN EXISTS (
         SELECT FROM pg_catalog.pg_class
-        WHERE relname = local_name AND relnamespace = ANY (schemas) AND relowner = role AND relkind NOT IN ('i', 'I')
+        WHERE relname = ANY (names) AND relnamespace = ANY (schemas) AND relowner = role AND relkind NOT IN ('i', 'I')
     ) OR EXISTS (
-        SELECT FROM pg_catalog.pg_proc WHERE proname = local_name AND pronamespace = ANY (schemas) AND proowner = role);
+        SELECT FROM pg_catalog.pg_proc WHERE proname = ANY (names) AND pronamespace = ANY (schemas) AND proowner = role);
 END $$;
 
 -- For the calendars that name a schedule. All NULL if there is none.

@@ -1,14 +1,11 @@
 -- The dictionary views with which scripts see what exists, over PostgreSQL's catalog.
 
--- Oracle's spelling of a translated name. Those of PostgreSQL's own columns were given an underscore.
-CREATE OR REPLACE FUNCTION orajobs.oracle_name(name text) RETURNS text LANGUAGE sql IMMUTABLE
-RETURN CASE WHEN name = lower(name) THEN upper(regexp_replace(name, '^([cx]m(?:in|ax)|ctid|tableoid)_$', '\1')) ELSE name END;
-
 -- The schemas that stand for an Oracle user or for a package, whose schema has a comment that says so.
 CREATE OR REPLACE VIEW orajobs.script_schema AS
 SELECT n.oid,
     CASE
         WHEN package.name IS NOT NULL AND n.nspname LIKE '%.%' THEN orajobs.oracle_name(split_part(n.nspname, '.', 1))
+        WHEN package.name IS NULL AND placed.owner IS NOT NULL THEN placed.owner
         WHEN package.name IS NOT NULL OR n.nspname IN ('public', pg_get_userbyid(orajobs.installer())) THEN orajobs.setting('user')
         ELSE orajobs.oracle_name(n.nspname)
     END AS owner,
@@ -17,6 +14,11 @@ FROM pg_catalog.pg_namespace n
 LEFT JOIN LATERAL (
     SELECT orajobs.oracle_name(split_part(n.nspname, '.', -1)) WHERE obj_description(n.oid, 'pg_namespace') = 'Oracle package'
 ) AS package(name) ON true
+-- Nothing tells the objects of several owners in one schema apart, so each of them sees all as its own.
+LEFT JOIN (
+    SELECT DISTINCT ON (p.schema) p.schema, p.owner FROM orajobs.places() AS p
+    ORDER BY p.schema, p.owner <> orajobs.oracle_user(), p.owner <> orajobs.setting('user'), p.owner
+) AS placed ON placed.schema = n.nspname
 WHERE n.nspname !~ '^(pg_.*|dbms_.*|orajobs.*|information_schema|o2scheduler|cron)$';
 GRANT SELECT ON orajobs.script_schema TO PUBLIC;
 
@@ -122,7 +124,8 @@ FROM pg_catalog.pg_proc p JOIN orajobs.script_schema s ON s.oid = p.pronamespace
 WHERE p.proname !~ '^_|__';
 
 CREATE OR REPLACE VIEW orajobs.all_users AS
-SELECT owner AS username FROM orajobs.script_schema UNION SELECT orajobs.oracle_user() UNION VALUES ('SYS'), ('SYSTEM');
+SELECT owner AS username FROM orajobs.script_schema UNION SELECT owner FROM orajobs.places()
+UNION SELECT orajobs.oracle_user() UNION VALUES ('SYS'), ('SYSTEM');
 
 -- The views of jobs are made later, and a view cannot name what does not exist yet.
 CREATE OR REPLACE FUNCTION orajobs.listed_scheduler_objects() RETURNS TABLE (owner text, name text, kind text)
