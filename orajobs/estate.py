@@ -176,7 +176,7 @@ class Estate:
             from orajobs.exports.scripts import read_dumps
 
             with masking_for(scripts):
-                return read_dumps(dumps, encoding, settings, findings, scripts)
+                return read_dumps(dumps, encoding, settings, findings)
         if not scripts:
             raise InputError(f"{self.paths[0]} holds no scripts (.sql, .pkb, .prc and the like) and no CSV dumps.")
         return []

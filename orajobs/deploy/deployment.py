@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import cast
 
+from orajobs.dependencies.needs import GONE
 from orajobs.deploy.application import apply
 from orajobs.deploy.catalog import Database
 from orajobs.deploy.connecting import opened, paths_of, target_of, with_settings
 from orajobs.deploy.ledger import Entry, read_objects
 from orajobs.deploy.plan import Plan
-from orajobs.deploy.planner import Planner
+from orajobs.deploy.planner import Planner, name_of
 from orajobs.deploy.privileges import lacked
 from orajobs.deploy.removals import Removals
 from orajobs.deploy.steps import Steps, Subject
@@ -22,13 +22,14 @@ from orajobs.exports.server import find_zone
 from orajobs.exports.sqlplus_script import dump_script
 from orajobs.exports.standings import Standing, standings
 from orajobs.grammars.findings import Code, InputError
-from orajobs.options import InputOptions, Pairs, PathName, Paths, WindowOptions
-from orajobs.output_files import refuse_overwriting, write_atomically
+from orajobs.options import InputOptions, Pairs, PathName, Paths
+from orajobs.output_files import write_atomically
 from orajobs.progress import Progress, no_progress
 from orajobs.results import Deployment
 from orajobs.runtime.scheduler.job_summary import NOT_CREATED
 from orajobs.runtime.settings import Settings
 from orajobs.runtime.values.zones import zone_name
+from orajobs.targets.output import is_foreign
 from orajobs.translator.linking.target_catalog import TargetCatalog
 from orajobs.translator.postgres.library.install import library_script
 from orajobs.worker.connection import Connection
@@ -159,8 +160,14 @@ def _as_json(standing: Standing) -> Entry:
 def _oracle_scripts(wave: Wave, request: Request) -> dict[Path, str]:
     if request.oracle_scripts is None:
         return {}
-    jobs = oracle_jobs((needs.job for needs in wave.jobs), wave.estate.settings.zone)
+    # A job that stays as it was deployed must not run on both servers either.
+    names = {*map(name_of, wave.jobs), *wave.link.earlier.formerly.keys() & wave.left_out}
+    jobs = oracle_jobs(
+        (job for job in wave.link.listed if (job.owner, job.name) in names and job.state not in GONE),
+        wave.estate.settings.zone,
+    )
     texts = oracle_scripts(jobs, dump_script(["JOBS", "SCHEDULER_JOBS"]))
     scripts = {Path(request.oracle_scripts, name): text for name, text in texts.items()}
-    refuse_overwriting(wave.estate, cast(WindowOptions, request.options), scripts)
+    if taken := next(filter(is_foreign, scripts), None):
+        raise InputError(f"{taken} was not written by orajobs. Move it, or choose another folder.")
     return scripts

@@ -81,7 +81,8 @@ class Planner:
     def _schema(self, step: Step, is_wanted: bool) -> None:
         if step.key not in self._database.live.schemas:
             self.plan.writes.append(Write(step))
-            self.plan.actions |= {Subject("schema", step.key, ""): "create"} if is_wanted else {}
+            made = [Subject("schema", step.key, ""), *[step.subject] * (step.subject.kind == "package")]
+            self.plan.actions |= dict.fromkeys(made if is_wanted else (), "create")
 
     def _relation(self, step: Step) -> None:
         assert step.object

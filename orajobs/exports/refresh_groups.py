@@ -2,32 +2,25 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from orajobs.exports.dumps import Record
-from orajobs.grammars.findings import Code, Finding, Findings
+from orajobs.grammars.findings import Code, Findings
 from orajobs.grammars.lexer.lexemes import identifier, string_literal
-from orajobs.grammars.syntax.nodes import Script
 from orajobs.plsql_text import dotted_name
 
 _NAME = r'(?:(?P<owner>"[^"]+"|[\w$#]+)\s*\.\s*)?(?P<name>"[^"]+"|[\w$#]+)'
 _REFRESH = re.compile(rf"\s*(?:SYS\.)?DBMS_REFRESH\.REFRESH\s*\(\s*'{_NAME}'\s*\)\s*;\s*", re.IGNORECASE)
-_TIMED_VIEW = re.compile(
-    rf"CREATE\s+MATERIALIZED\s+VIEW\s+{_NAME}(?:(?!\bAS\b).)*?\bREFRESH\b(?:(?!\bAS\b).)*?\b(?:START\s+WITH|NEXT)\b",
-    re.IGNORECASE | re.DOTALL,
-)
 _ACTIONS = {"JOBS": "WHAT", "SCHEDULER_JOBS": "JOB_ACTION"}
 
 
-def with_groups_resolved(rows: list[Record], scripts: Iterable[Script], findings: Findings) -> list[Record]:
+def with_groups_resolved(rows: list[Record], findings: Findings) -> list[Record]:
     """The other rows. A job that only refreshes a group names its views instead, which also takes one transaction."""
     groups: defaultdict[tuple[str, ...], dict[tuple[str, ...], None]] = defaultdict(dict)
     for row in rows:
         if row.view == "REFRESH_CHILDREN":
             owner, name, group, group_owner = row.key
             groups[group_owner, group][owner, name] = None
-    refreshed: dict[tuple[str, ...], Record] = {}
 
     def resolved(row: Record) -> Record:
         column = _ACTIONS.get(row.view, "")
@@ -39,22 +32,9 @@ def with_groups_resolved(rows: list[Record], scripts: Iterable[Script], findings
             message = f"This job refreshes the group {'.'.join(named)}, whose materialized views no dump gives."
             findings.add(Code.MISSING_OBJECT.at(row.span, message, "Add a dump of DBA_REFRESH_CHILDREN."))
             return row
-        refreshed.update(dict.fromkeys(views, row))
         listed = ", ".join(dotted_name(*view) for view in views)
         message = f"DBMS_MVIEW.REFRESH of {listed} stands for this job's DBMS_REFRESH of the group {'.'.join(named)}."
         findings.add(Code.ASSUMED_RULE.at(row.span, message))
         return replace(row, cells={**row.cells, column: f"dbms_mview.refresh({string_literal(listed)});"})
 
-    others = [resolved(row) for row in rows if row.view != "REFRESH_CHILDREN"]
-    findings.extend(_second_jobs(scripts, refreshed) if refreshed else ())
-    return others
-
-
-def _second_jobs(scripts: Iterable[Script], refreshed: dict[tuple[str, ...], Record]) -> Iterator[Finding]:
-    """The export script leaves START WITH and NEXT out of a view's DDL, but other scripts have them."""
-    for span in (node.span for script in scripts for node in script.statements):
-        if timed := _TIMED_VIEW.match(span.source.text, span.start, span.end):
-            for (owner, name), job in refreshed.items():
-                if name == identifier(timed["name"]) and (not timed["owner"] or owner == identifier(timed["owner"])):
-                    message = f"This makes a second job that refreshes {name}, beside the one at {job.span.place}."
-                    yield Code.REDEFINED.at(span, message, f"Remove START WITH and NEXT, or exclude MV_RF${name}.")
+    return [resolved(row) for row in rows if row.view != "REFRESH_CHILDREN"]

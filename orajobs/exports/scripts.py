@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime, time
 from pathlib import Path
@@ -66,13 +66,11 @@ def read_dumps(
     encoding: str | None,
     settings: Settings,
     findings: Findings,
-    scripts: Iterable[Script] = (),
 ) -> list[Script]:
-    """`scripts` are the rest of the input."""
     rows = [row for path, named in files.items() for row in read_dump(path, named, encoding, settings, findings)]
     findings.extend(lost_letters(rows))
     rows = _users_own([row for row in rows if row.view != "SERVER"], findings)
-    rows = shared_calls.with_oracles_windows_settled(with_groups_resolved(rows, scripts, findings))
+    rows = shared_calls.with_oracles_windows_settled(with_groups_resolved(rows, findings))
     programs = {row.key for row in rows if row.view == "SCHEDULER_PROGRAMS"}
     objects: dict[tuple[str, ...], Record] = {}
     parts: defaultdict[tuple[str, ...], dict[tuple[str, ...], Record]] = defaultdict(dict)
@@ -150,6 +148,7 @@ def _as_dbms_job(row: Record) -> Record:
     sources = {"WHAT": "JOB_ACTION", "INTERVAL": "REPEAT_INTERVAL", "NLS_ENV": "NLS_ENV"}
     sources["NEXT_DATE"] = "NEXT_RUN_DATE" if row["NEXT_RUN_DATE"] else "START_DATE"
     cells = {column: row.cells[source] for column, source in sources.items() if source in row.cells}
+    cells["BROKEN"] = "N" if calls.is_enabled(row) else "Y"
     return replace(row, view="JOBS", cells={**row.cells, **cells, "JOB": match[1]})
 
 

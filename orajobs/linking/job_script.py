@@ -32,9 +32,9 @@ class Definition(NamedTuple):
 
 
 class JobScript:
-    def __init__(self, discovery: Discovery, installed: dict[Needs, Created]) -> None:
+    def __init__(self, discovery: Discovery, installed: dict[Needs, Created], keeps_numbers: bool) -> None:
         self._discovery = discovery
-        self._calls = SchedulerCalls(discovery)
+        self._calls = SchedulerCalls(discovery, keeps_numbers)
         self._classes: set[Name] = set()
         self._remarked: set[Entry] = set()
         self.nodes: list[Node] = []

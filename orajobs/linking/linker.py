@@ -197,7 +197,7 @@ class _Linker:
             tables, code = [], []
             for needs in installed:
                 needs.findings.add(finding_of(fault, needs.job.span))
-        script = JobScript(discovery, installed)
+        script = JobScript(discovery, installed, keeps_numbers=self._target is not None)
         parts = {"<tables>": tables, "<code>": code, "<jobs>": script.nodes}
         self.link.statements = script.statements
         self.link.definitions, self.link.definitions_of = script.definitions, script.definitions_of

@@ -56,7 +56,9 @@ _ANYDATA = {Kind.NUMBER: "NUMBER", Kind.DATE: "DATE", Kind.TIMESTAMP: "TIMESTAMP
 
 
 class SchedulerCalls:
-    def __init__(self, discovery: Discovery) -> None:
+    def __init__(self, discovery: Discovery, keeps_numbers: bool = False) -> None:
+        """O2 has no call that gives a job its number, so there a job has another unless it `keeps_numbers`."""
+        self._keeps_numbers = keeps_numbers
         self._discovery = discovery
         self._server = discovery.server
         self._formulas: list[exp.Expr] = []
@@ -301,7 +303,7 @@ class SchedulerCalls:
             date = "SYSDATE"
         given = {"what": self._text(job, row.what), "next_date": date}
         given["interval"] = self._text(job, row.interval or "null")
-        if self._server.settings.profile == "o2":
+        if self._server.settings.profile == "o2" and not self._keeps_numbers:
             broken = " dbms_job.broken(job, TRUE);" * row.broken
             yield f"DECLARE job NUMBER; BEGIN {call('dbms_job.submit', 'job', **given)}{broken} END;"
         else:

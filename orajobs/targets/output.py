@@ -47,7 +47,7 @@ def write(estate: Estate, options: WhatIfOptions, rendered: Rendered, output: Pa
     is_tree = path.is_dir() or os.fspath(output).endswith(("/", os.sep)) or from_folder
     files = _tree(estate, rendered) if is_tree else {"": rendered.script}
     refuse_overwriting(_without_own(estate), options, [path / name for name in files])
-    if is_tree and (foreign := [name for name in files if _is_foreign(path / name)]):
+    if is_tree and (foreign := [name for name in files if is_foreign(path / name)]):
         raise InputError(
             f"orajobs did not write {', '.join(foreign)} in {output}, so nothing is replaced. Choose another folder."
         )
@@ -67,7 +67,7 @@ def _without_own(estate: Estate) -> Estate:
     return replace(estate, paths=paths, inputs=inputs)
 
 
-def _is_foreign(path: Path) -> bool:
+def is_foreign(path: Path) -> bool:
     place = Path(os.path.realpath(path))
     mark = _SUMMARY_HEADING if path.name == SUMMARY else OWN_MARK
     return (os.path.lexists(path) or os.path.lexists(place)) and not _is_own(place, mark)

@@ -193,9 +193,10 @@ def test_a_refresh_group_without_its_views_is_not_ready(copied):
     assert any("group SHOP.NIGHTLY" in message for message in messages(result, "missing-object"))
 
 
-def test_a_script_that_schedules_a_dumped_refresh_again_is_reported(copied):
+def test_a_script_that_schedules_a_dumped_refresh_again_makes_no_second_job(copied):
+    jobs = [job.name for job in orajobs.inspect(copied).jobs]
     (copied / "views.sql").write_text(DEFINITIONS["MATERIALIZED_VIEW SHOP.TOTALS"])
-    assert any("second job that refreshes TOTALS" in each for each in messages(orajobs.inspect(copied), "redefined"))
+    assert [job.name for job in orajobs.inspect(copied).jobs] == jobs
 
 
 def server(time, letters="é"):
