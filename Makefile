@@ -30,7 +30,7 @@ bench: $(VENV)/installed-dev
 	$(BIN)/python benchmarks/run.py
 
 system-packages:
-	tests/install-packages postgresql postgresql-15-cron postgresql-15-plpgsql-check pgbouncer chromium
+	tests/install-packages postgresql postgresql-15-cron postgresql-15-plpgsql-check pgbouncer ora2pg chromium
 
 .postgres/$(NEWEST)/bin:
 	tests/unpack-postgres $(@D) $(SUITE) $(NEWEST)

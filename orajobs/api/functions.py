@@ -70,7 +70,7 @@ def estate_to_inspect(
     progress: Progress,
 ) -> Estate:
     if postgres is not None:
-        from orajobs.deploy.connecting import estate_on
+        from orajobs.deploying.connecting import estate_on
 
         return estate_on(postgres, schema, paths, text, options, progress)
     if schema:
@@ -92,7 +92,7 @@ def deploy(
     **options: Unpack[InputOptions],
 ) -> Deployment:
     """Puts the jobs of `paths`, then `text`, on the database at `postgres`, a DSN. InputError means that none were."""
-    from orajobs.deploy import deployment
+    from orajobs.deploying import deployment
 
     check_keywords(options, InputOptions)
     request = deployment.Request(paths, text, options, postgres, schema, dry_run, prune, oracle_scripts, dblink)

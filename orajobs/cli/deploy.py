@@ -29,7 +29,7 @@ def deploy(
 ) -> None:
     """Put the jobs, and what they need, on a database that has been migrated. Run it again after each edit."""
     from orajobs.cli.console import conclude, progress_bar
-    from orajobs.deploy import deployment
+    from orajobs.deploying import deployment
     from orajobs.options import InputOptions
     from orajobs.reports.data import json_text
     from orajobs.reports.deployment import deployment_text

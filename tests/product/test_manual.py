@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from commands import CORPUS, ROOT
+from psycopg.conninfo import conninfo_to_dict
 
 from orajobs.grammars.findings import Code
 from orajobs.grammars.limits import Limits
@@ -30,7 +31,7 @@ def clone(tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", ["README.md", "docs/migration.md"])
 def test_commands(page, clone, cluster, empty_dsn):
     path = os.pathsep.join([str(Path(sys.executable).parent), str(cluster.binaries), os.environ["PATH"]])
-    environment = {**os.environ, "PATH": path, "DSN": empty_dsn}
+    environment = {**os.environ, "PATH": path, "DSN": empty_dsn, "DATABASE": conninfo_to_dict(empty_dsn)["dbname"]}
     examples = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), flags=re.M)
     assert len(examples) > 5
     for command, expected in examples:

@@ -72,7 +72,8 @@ def recognised(discovery: Discovery, names: Set[Name], target: Target) -> Earlie
 
     given = {job.number for job in marks if job.is_number_given}
     taken = {*target.numbers, *given, *(each.number for each in numbered)}
-    free = (number for number in count(1) if number not in taken and number not in queue.jobs)
+    used = taken.union(job.number for job in marks if job not in pairs)
+    free = (number for number in count(1) if number not in used)
     remarks = {job: discovery.remarks.pop(job.name, []) for job in marks}
     for job in (each for each in marks if not each.is_number_given):
         wanted = pairs[job].number if job in pairs else None if job.number in taken else job.number

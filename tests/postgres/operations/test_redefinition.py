@@ -438,9 +438,9 @@ def test_another_role_deploys_only_its_own(live, dora):
         ("DORA", at(5), 3),
     ]
     assert dora("SELECT * FROM orajobs.scheduler_objects() WHERE NOT is_predefined ORDER BY name") == [
-        ("JOB", None, JOB_1, 1, None, None, False, False),
-        ("JOB", "DORA", "J", None, True, False, False, True),
-        ("SCHEDULE", "APP", "S", None, False, False, False, False),
+        ("JOB", None, JOB_1, 1, None, None, False, False, False, True),
+        ("JOB", "DORA", "J", None, True, False, False, True, False, True),
+        ("SCHEDULE", "APP", "S", None, False, False, False, False, False, True),
     ]
 
     dora(SET("'repeat_interval', 'SYSDATE + 1'"))

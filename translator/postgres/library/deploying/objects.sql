@@ -16,11 +16,12 @@ END $$;
 -- Of what the caller may not see, it gives only the numbers of DBMS_JOB's jobs, which ISUBMIT would tell too.
 CREATE OR REPLACE FUNCTION orajobs.scheduler_objects() RETURNS TABLE (
     kind text, owner text, name text, job_number integer, enabled boolean, has_run boolean, is_predefined boolean,
-    may_alter boolean, is_running boolean
+    may_alter boolean, is_running boolean, is_defined boolean
 ) LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
     SELECT o.kind, CASE WHEN is_seen THEN o.owner END, o.name, o.job_number, CASE WHEN is_seen THEN o.enabled END,
         CASE WHEN is_seen THEN orajobs.has_run(o) END, orajobs.is_predefined(o),
-        orajobs.may_alter(orajobs.caller(), o.kind, its_role, o.id), is_seen AND o.running
+        orajobs.may_alter(orajobs.caller(), o.kind, its_role, o.id), is_seen AND o.running,
+        EXISTS (SELECT FROM orajobs.baseline b WHERE (b.name, b.owner, b.object_id) = (o.name, o.owner, o.id))
     FROM orajobs.object o, orajobs.keyed_role(o.role) AS its_role,
         orajobs.may_use(orajobs.caller(), o.kind, its_role, o.id) AS is_seen
     WHERE o.kind <> 'SCHEDULER' AND o.deleted_at IS NULL AND (is_seen OR o.job_number IS NOT NULL)

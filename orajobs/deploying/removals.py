@@ -3,10 +3,10 @@
 from collections.abc import Sequence, Set
 
 from orajobs.dependencies.needs import Needs
-from orajobs.deploy.catalog import Database
-from orajobs.deploy.ledger import Entry
-from orajobs.deploy.planner import Planner, name_of
-from orajobs.deploy.steps import Subject, subject_of
+from orajobs.deploying.catalog import Database
+from orajobs.deploying.ledger import Entry
+from orajobs.deploying.planner import Planner, name_of
+from orajobs.deploying.steps import Subject, subject_of
 from orajobs.grammars.findings import Code
 from orajobs.linking.linker import Link
 from orajobs.runtime.scheduler.job_summary import NOT_CREATED

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from psycopg.rows import namedtuple_row
 
-from orajobs.deploy import queries
-from orajobs.deploy.ledger import Installed, read_installed
+from orajobs.deploying import queries
+from orajobs.deploying.ledger import Installed, read_installed
 from orajobs.grammars.findings import InputError
 from orajobs.translator.postgres.library.definitions import definitions, schemas_in
 from orajobs.translator.typed.live import (

@@ -21,6 +21,11 @@ _PARTS = """
         ARRAY(SELECT relname::text FROM pg_class WHERE relnamespace = n.oid AND relkind = 'r')
     FROM (SELECT) AS one LEFT JOIN pg_namespace n ON nspname = 'orajobs'"""
 _OBJECTS = "SELECT owner, name, kind, job_number, is_running FROM orajobs.scheduler_objects() WHERE NOT is_predefined"
+# Someone may have dropped what was deployed, and made another under its name.
+_ENTRIES = """
+    SELECT kind, name, entry FROM orajobs.ledger() WHERE is_mine AND NOT (kind = 'object' AND name IN (
+        SELECT owner || '.' || name FROM orajobs.scheduler_objects()
+        WHERE owner IS NOT NULL AND NOT (is_defined OR is_predefined)))"""
 _OLDER_OBJECTS = "SELECT owner, name, kind, job_number, running FROM orajobs.object WHERE deleted_at IS NULL"
 
 
@@ -67,8 +72,7 @@ def read_installed(connection: Connection) -> Installed:
     if version < VERSION or "object" not in tables:
         objects = read_objects(connection, _OLDER_OBJECTS) if is_mine and "object" in tables else {}
         return Installed(settings, False, is_mine, objects)
-    rows = connection.execute("SELECT kind, name, entry FROM orajobs.ledger() WHERE is_mine")
-    entries = {(kind, name): entry for kind, name, entry in rows}
+    entries = {(kind, name): entry for kind, name, entry in connection.execute(_ENTRIES)}
     finished = {Name(*row) for row in connection.execute("SELECT * FROM orajobs.finished_jobs()")}
     return Installed(settings, True, is_mine, read_objects(connection), entries, finished)
 

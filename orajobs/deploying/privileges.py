@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from orajobs.dependencies.needs import Needs
-from orajobs.deploy.catalog import Database
-from orajobs.deploy.plan import Plan
-from orajobs.deploy.steps import Steps
+from orajobs.deploying.catalog import Database
+from orajobs.deploying.plan import Plan
+from orajobs.deploying.steps import Steps
 from orajobs.translator.linking.target_catalog import TargetCatalog
 from orajobs.translator.typed.schema import Unit
 

@@ -6,16 +6,16 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from orajobs.dependencies.needs import GONE
-from orajobs.deploy.application import apply
-from orajobs.deploy.catalog import Database
-from orajobs.deploy.connecting import opened, paths_of, target_of, with_settings
-from orajobs.deploy.ledger import Entry, read_objects
-from orajobs.deploy.plan import Plan
-from orajobs.deploy.planner import Planner, name_of
-from orajobs.deploy.privileges import lacked
-from orajobs.deploy.removals import Removals
-from orajobs.deploy.steps import Steps, Subject
-from orajobs.deploy.waves import Wave, wave_of
+from orajobs.deploying.application import apply
+from orajobs.deploying.catalog import Database
+from orajobs.deploying.connecting import opened, paths_of, target_of, with_settings
+from orajobs.deploying.ledger import Entry, read_objects
+from orajobs.deploying.plan import Plan
+from orajobs.deploying.planner import Planner, name_of
+from orajobs.deploying.privileges import lacked
+from orajobs.deploying.removals import Removals
+from orajobs.deploying.steps import Steps, Subject
+from orajobs.deploying.waves import Wave, wave_of
 from orajobs.estate import Estate
 from orajobs.exports.oracle_scripts import oracle_jobs, oracle_scripts
 from orajobs.exports.server import find_zone

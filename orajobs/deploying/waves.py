@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from orajobs.dependencies.needs import Needs
-from orajobs.deploy.catalog import Database
-from orajobs.deploy.planner import name_of
+from orajobs.deploying.catalog import Database
+from orajobs.deploying.planner import name_of
 from orajobs.estate import Estate
 from orajobs.grammars.findings import Code, Finding, Findings, InputError
 from orajobs.inspection.causes import blockers

@@ -8,7 +8,7 @@ from typing import cast
 
 import psycopg
 
-from orajobs.deploy.catalog import Database, read_database
+from orajobs.deploying.catalog import Database, read_database
 from orajobs.estate import Estate
 from orajobs.grammars.findings import InputError
 from orajobs.linking.target.earlier_jobs import DeployedJob, Marks, Target, digest

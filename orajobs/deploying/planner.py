@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from orajobs.dependencies.needs import Needs
-from orajobs.deploy.catalog import Database
-from orajobs.deploy.ledger import Entry
-from orajobs.deploy.plan import Action, Plan, Write
-from orajobs.deploy.steps import RELATIONS, Step, Steps, Subject, subject_of
+from orajobs.deploying.catalog import Database
+from orajobs.deploying.ledger import Entry
+from orajobs.deploying.plan import Action, Plan, Write
+from orajobs.deploying.steps import RELATIONS, Step, Steps, Subject, subject_of
 from orajobs.grammars.findings import Code, InputError
 from orajobs.linking.linker import Link
 from orajobs.linking.target.earlier_jobs import digest

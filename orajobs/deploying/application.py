@@ -9,9 +9,9 @@ import psycopg
 from psycopg import errors, sql
 from psycopg.types.json import Jsonb
 
-from orajobs.deploy import queries
-from orajobs.deploy.ledger import Entry, Key
-from orajobs.deploy.plan import Plan, Write
+from orajobs.deploying import queries
+from orajobs.deploying.ledger import Entry, Key
+from orajobs.deploying.plan import Plan, Write
 from orajobs.grammars.findings import Code, InputError
 from orajobs.progress import Progress
 from orajobs.worker.connection import Connection, describe

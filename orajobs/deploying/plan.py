@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from orajobs.deploy.ledger import Entry, Key
-from orajobs.deploy.steps import Step, Subject
+from orajobs.deploying.ledger import Entry, Key
+from orajobs.deploying.steps import Step, Subject
 from orajobs.grammars.findings import Findings
 from orajobs.results import Change
 from orajobs.translator.typed.symbols import Name
