@@ -17,7 +17,7 @@ def remarks_on(needs: Needs, library: TargetCatalog) -> Iterator[Finding]:
     usage = needs.usage
     there = {name: found for name in (*usage.relations, *usage.sequences) if (found := library.existing(name))}
     theirs = {name: found for name, found in there.items() if not found.is_deployed}
-    for name in (each for each in (*usage.relations, *usage.sequences) if each not in there):
+    for name in (each for each in (*usage.relations, *usage.sequences) if each not in there and each.owner != "SYS"):
         span = _span_of(name, library)
         if not library.places.relation(name) and (strays := library.places.strays(name)):
             message = f"The target has {strays[0]}, which may be {name}, in a schema where that was not looked for."

@@ -208,6 +208,11 @@ EFFECTS = {
         "CREATE TABLE halves AS SELECT a / b AS c FROM t;\n" + job(each_row("c", "halves")),
         ["3.5"],
     ),
+    "imitations of Oracle's own views": (
+        "CREATE VIEW dual AS SELECT 'Z'::text AS dummy",
+        job(each_row("dummy || job_name", "dual, user_scheduler_jobs")),
+        ["XJ"],
+    ),
     "a temporary table": (
         "CREATE TABLE t (a smallint, b integer)",
         "CREATE GLOBAL TEMPORARY TABLE t (a NUMBER(4), b NUMBER(9));\n"
