@@ -134,7 +134,7 @@ class Estate:
             return index_of(scripts + dumps, user, self.paths, [dump.path for dump in dumps])
 
         if not options.get("user"):
-            settings = replace(settings, user=(target and target.installer) or settings.user)
+            settings = replace(settings, user=(target and target.user) or settings.user)
             settings = replace(settings, user=owner_of(indexed(settings.user, Findings()), settings.user))
         index = indexed(settings.user, findings)
         tables = [table_named(name, settings.user) for name in pairs(options.get("load"), "--load", "TABLE=FILE")]
@@ -142,7 +142,7 @@ class Estate:
         covered = coverage(self.paths, encoding, settings)
         inputs = [*(source.file for source in prescanner.sources.values()), *_files_of(scripts), *index.roles]
         estate = replace(self, settings=settings, inputs=list(dict.fromkeys(inputs)))
-        if target and target.installer and target.is_installer_fixed:
+        if target and target.installer:
             # The scripts still run as their own user, as after a CONNECT.
             estate = replace(estate, settings=replace(settings, user=target.installer))
 

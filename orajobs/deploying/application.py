@@ -59,7 +59,7 @@ class _Application:
         self._entries: dict[Key, Entry | None] = dict(plan.entries)
         self._written: dict[int, Entry] = {}
         self._oids: dict[str, int] = {}
-        """Those of the routines that may go, by signature."""
+        """Those of the routines that are in the way, by signature."""
         self._spare_names: dict[Write, str] = {}
 
     def _run(self, statement: str, *parameters: object) -> list[Any]:
@@ -90,13 +90,14 @@ class _Application:
         plan = self._plan
         # Shorter than deadlock_timeout, so that of a deploy and a job which wait for each other, the deploy gives way.
         self._run(f"{queries.PLAIN_NAMES}; SET LOCAL lock_timeout = '200ms'")
-        signatures = [*plan.dropped, *(each for write in plan.writes for each in write.rivals)]
+        signatures = [*plan.dropped, *(each for write in plan.writes for each in (*write.rivals, *write.others))]
         found = "SELECT oid::regprocedure::text, oid FROM pg_proc WHERE oid::regprocedure::text = ANY (%s)"
         self._oids = dict(self._run(found, signatures)) if signatures else {}
         for owner, schema in plan.homes.items():
             self._run("CALL orajobs.place(%s, %s)", owner, schema)
         path = ", ".join(sql.Identifier(each).as_string() for each in plan.search_path)
         self._run("SELECT set_config('search_path', %s, true)", path)
+        self._run("SELECT set_config('orajobs.user', orajobs.setting('user'), true)")
         for number, write in enumerate(each for each in plan.writes if each.formerly):
             assert write.formerly
             self._run("CALL orajobs.renumber(%s, %s, %s)", *write.formerly, _SPARE_NUMBER - number)
@@ -113,6 +114,9 @@ class _Application:
         elif write.replaces:
             self._view(step.statements[0])
         else:
+            # A trigger may have moved to another table.
+            for signature in write.rivals:
+                self._drop_triggers(self._oids[signature])
             for statement in step.statements:
                 self._run(statement)
 
@@ -139,16 +143,23 @@ class _Application:
             self._run(statement)
         after = self._run(queries.OVERLOADS, *step.routine)
         [new] = [row for row in after if row not in before]
+        if taken := next((each for each in write.others if self._oids[each] == new[0]), None):
+            raise InputError(
+                f"Nothing was changed: {step.subject.name} would replace {taken}, which deploy did not write."
+            )
         entry = {"key": step.key, "digest": step.digest, "subject": step.subject}
         self._written[new[0]] = entry | {"application": self._plan.application}
         self._drop([old[0] for old in after if old[0] in rivals and _is_confusable(old, new)])
 
     def _drop(self, oids: Sequence[int]) -> None:
         for oid in (each for each in oids if each not in self._written):
-            for (statement,) in self._run(_TRIGGERS, oid):
-                self._run(statement)
+            self._drop_triggers(oid)
             for (signature,) in self._run("SELECT oid::regprocedure::text FROM pg_proc WHERE oid = %s", oid):
                 self._run(f"DROP ROUTINE {signature}")
+
+    def _drop_triggers(self, function: int) -> None:
+        for (statement,) in self._run(_TRIGGERS, function):
+            self._run(statement)
 
     def _drop_if_unused(self, signature: str) -> None:
         try:

@@ -59,8 +59,8 @@ def target_of(database: Database, paths: list[str]) -> Target:
     ]
     return Target(
         database.live,
-        installed.settings.get("user"),
-        installed.is_in_use or not installed.is_mine,
+        installed.settings.get("user") if installed.is_mine else database.role.upper(),
+        installed.settings.get("user") if installed.is_in_use or not installed.is_mine else None,
         digest(*sorted(map(os.path.abspath, paths))),
         deployed,
         {each.number for each in installed.objects.values() if each.number is not None},

@@ -134,7 +134,8 @@ def _plan_homes(plan: Plan, library: TargetCatalog, database: Database) -> None:
     homes = {owner: home for owner in sorted(places.owners) if (home := places.home(owner))}
     for owner, home in homes.items():
         entry = {"schema": home, "given": owner in places.live.given}
-        if database.installed.entries.get(("owner", owner)) != entry:
+        is_anothers = owner == places.installer and not database.installed.is_mine
+        if not is_anothers and database.installed.entries.get(("owner", owner)) != entry:
             plan.entries["owner", owner] = entry
             is_usual = home == ("public" if owner == places.installer else owner.lower())
             plan.homes |= {} if is_usual and owner not in places.live.homes else {owner: home}

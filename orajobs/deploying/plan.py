@@ -19,7 +19,9 @@ class Write:
     step: Step
     replaces: bool = False
     rivals: tuple[str, ...] = ()
-    """The signatures of the routines of its name that are no longer wanted."""
+    """The signatures of the routines of its name that are no longer wanted. For a trigger, that of its function."""
+    others: tuple[str, ...] = ()
+    """Those of its name that someone else wrote."""
     formerly: Name | None = None
     """A DBMS_JOB job's name until now."""
     keeps_start: bool = True

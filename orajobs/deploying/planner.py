@@ -41,7 +41,9 @@ class Planner:
         for signature, routine in database.routines.items():
             self._namesakes[routine.schema, routine.name].append(signature)
         self._edited = {Subject(*each["subject"]): name for name, each in self.written.items() if self.is_edited(name)}
-        self._firing = {Subject(*each["subject"]) for name, each in self.written.items() if name in database.triggering}
+        self._firing = {
+            Subject(*each["subject"]): (name,) for name, each in self.written.items() if name in database.triggering
+        }
         self._formerly = {old: new for new, old in link.earlier.formerly.items()}
 
     def is_edited(self, signature: str) -> bool:
@@ -126,10 +128,11 @@ class Planner:
         else:
             namesakes = self._namesakes[step.routine]
             rivals = tuple(each for each in namesakes if each in self.stale)
-            self._check_free(step, [each for each in namesakes if each not in self.written], rivals)
-            self._do("change" if rivals else "create", Write(step, rivals=rivals), subject)
+            others = tuple(each for each in namesakes if each not in self.written)
+            self._check_free(step, others, rivals)
+            self._do("change" if rivals else "create", Write(step, rivals=rivals, others=others), subject)
 
-    def _check_free(self, step: Step, others: list[str], rivals: Sequence[str]) -> None:
+    def _check_free(self, step: Step, others: Sequence[str], rivals: Sequence[str]) -> None:
         edited = next(filter(self.is_edited, rivals), None)
         if edited := edited or (step.routine[1].endswith(_TWINS) and self._edited.get(step.subject)) or None:
             raise InputError(
@@ -144,8 +147,8 @@ class Planner:
 
     def _trigger(self, step: Step) -> None:
         known, key = self._entries.get(("trigger", step.subject.name), {}), ("trigger", step.subject.name)
-        is_there = step.subject in self._firing
-        self._do("create" if not is_there else "keep" if known.get("digest") == step.digest else "change", Write(step))
+        write = Write(step, rivals=self._firing.get(step.subject, ()))
+        self._do("create" if not write.rivals else "keep" if known.get("digest") == step.digest else "change", write)
         self.plan.entries[key] = {"digest": step.digest}
 
     def _definition(self, step: Step) -> None:

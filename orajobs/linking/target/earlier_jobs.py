@@ -37,9 +37,10 @@ class DeployedJob(NamedTuple):
 @dataclass(frozen=True)
 class Target:
     live: LiveCatalog
+    user: str | None = None
+    """The Oracle user that the role stands for there."""
     installer: str | None = None
-    """The Oracle user for which the library is installed."""
-    is_installer_fixed: bool = False
+    """The one for which the library is installed, if that can no longer change."""
     application: str = ""
     """For an input that has none of the `deployed` jobs."""
     deployed: Sequence[DeployedJob] = ()

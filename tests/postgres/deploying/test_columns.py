@@ -69,6 +69,23 @@ EFFECTS = {
         + job(each_row("a + b", "t WHERE a = 0.1") + "UPDATE t SET b = 2 / 3;" + each_row("ROUND(b * 3, 4)")),
         [".3", "2.01"],
     ),
+    "a bare NUMBER in a double": (
+        "CREATE TABLE t (a double precision); INSERT INTO t VALUES (1234567890123456)",
+        "CREATE TABLE t (a NUMBER);\n"
+        + job(each_row("a + 1") + "UPDATE t SET a = 1 / 3;" + each_row("ROUND(a, 2)", "t WHERE a = 1 / 3")),
+        [".33", "1234567890123457"],
+    ),
+    "a computed name beside the target's defaults": (
+        "CREATE TABLE t (a smallint DEFAULT 7, b integer)",
+        procedure(
+            "p",
+            "INSERT INTO t (b) VALUES (2); EXECUTE IMMEDIATE 'SELECT a FROM ' || LOWER(USER) || name INTO n;"
+            + note("n"),
+            "name VARCHAR2(9) := '.t';",
+        )
+        + job("p;"),
+        ["7"],
+    ),
     "a whole column rounds as on Oracle": (
         SEVEN_AND_TWO,
         PAIR + job("UPDATE t SET a = 5 / 2;" + each_row("a")),

@@ -71,7 +71,8 @@ def test_the_estate_goes_onto_ora2pgs_tables_and_is_deployed_again(cluster, empt
         second = command(*arguments)
         assert second.out.startswith("~ change  routine  APP.BILLING.SEND_INVOICES\n\nDeployed: 0 created, 1 changed")
         assert rows(empty_dsn, JOBS) == before
-        rows(empty_dsn, "DELETE FROM readings WHERE meter_id < 3; CALL dbms_scheduler.run_job('SEND_INVOICES', FALSE)")
+        rows(empty_dsn, "DELETE FROM readings WHERE meter_id < 3")
+        rows(empty_dsn, "CALL dbms_scheduler.run_job('SEND_INVOICES', FALSE)")
         eventually(empty_dsn, SUCCEEDED, [(2,)])
     assert rows(empty_dsn, "SELECT note FROM job_notes ORDER BY 1") == [
         ("account 3: error -2290",),

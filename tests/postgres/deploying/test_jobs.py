@@ -278,3 +278,22 @@ def test_a_second_owners_jobs_join_the_first(library_dsn):
     rows(library_dsn, "CALL dbms_scheduler.run_job('HR.J')")
     assert rows(library_dsn, "TABLE hr.notes") == [("1",)]
     assert not done(deployed(library_dsn, text, user="HR"))
+
+
+def test_another_role_deploys_into_its_own_schema(cluster, library_dsn):
+    deployed(library_dsn, job())
+    name = rows(library_dsn, "SELECT current_database()")[0][0]
+    rows(cluster.dsn(name), "CREATE ROLE deployer LOGIN; CREATE SCHEMA AUTHORIZATION deployer")
+    dsn, text = cluster.dsn(name, "deployer"), NOTES + procedure("p", note(1)) + job("p;")
+    with pytest.raises(orajobs.InputError, match="CREATE JOB"):
+        deployed(dsn, text)
+    rows(library_dsn, "CALL orajobs.grant('CREATE JOB', 'deployer')")
+    assert "create job DEPLOYER.J" in done(deployed(dsn, text, prune=True))
+    assert (run(dsn), done(deployed(dsn, text)), names(library_dsn)) == (["1"], set(), ["J"])
+
+
+def test_the_page_of_inspect_takes_the_target_too(empty_dsn):
+    rows(empty_dsn, "CREATE TABLE t (a int DEFAULT 1, b bool); CREATE PROCEDURE p() LANGUAGE sql AS ''")
+    text = job("INSERT INTO t (b) VALUES (1); p;")
+    result = command("inspect", "-", "--postgres", empty_dsn, "--format", "html", stdin=text)
+    assert (result.status, "INSERT INTO public.t (b) VALUES (TRUE)" in result.out) == (0, True)

@@ -237,3 +237,10 @@ def test_views_and_triggers_follow_the_input(library_dsn):
     rows(library_dsn, "CREATE OR REPLACE VIEW v AS SELECT 'x'::text AS b, 3 AS c")
     assert done(deployed(library_dsn, text("'x' AS b, 4 AS c", ""))) - {"change job APP.J"} == {"drop trigger APP.G"}
     assert run(library_dsn) == ["3"]
+
+
+def test_someones_overload_is_not_replaced(library_dsn):
+    deployed(library_dsn, heading("(n NUMBER)", "p(1);"))
+    rows(library_dsn, f"CREATE PROCEDURE p(n text) {THEIRS}")
+    with pytest.raises(orajobs.InputError, match=r"would replace public\.p\(text\)"):
+        deployed(library_dsn, heading("(n VARCHAR2)", "p('2');"))

@@ -266,3 +266,14 @@ def test_runs_that_began_before_an_upgrade_end_after_it(first_dsn):
             session.result(60)
     assert rows(first_dsn, "SELECT status FROM orajobs.runs") == [("SUCCEEDED",)] * 2
     assert rows(first_dsn, "SELECT count(*) FROM user_jobs WHERE next_date > now()") == [(3,)]
+
+
+def test_deploy_upgrades_the_library_and_its_dry_run_does_not(cluster, first_library, empty_dsn):
+    cluster.psql(empty_dsn, first_library)
+    rows(empty_dsn, "CALL dbms_job.submit(NULL, 'NULL;', now() + interval '1 day')")
+    script = "DECLARE n NUMBER; BEGIN DBMS_JOB.SUBMIT(n, 'COMMIT;', SYSDATE + 1); COMMIT; END;\n/\n"
+    plan = orajobs("deploy", "-", "--postgres", empty_dsn, "--dry-run", stdin=script)
+    assert plan.out.startswith("~ change  library  orajobs\n+ create  job      APP.DBMS_JOB$_2\n")
+    assert rows(empty_dsn, "SELECT orajobs.setting('version')") == [("1",)]
+    assert orajobs("deploy", "-", "--postgres", empty_dsn, stdin=script).status == 0
+    assert rows(empty_dsn, "SELECT job::integer, what FROM user_jobs ORDER BY 1") == [(1, "NULL;"), (2, "COMMIT;")]

@@ -61,7 +61,8 @@ def read(text: str, oracle: Type, real: LiveType, truth: Truth = ("1", "0")) -> 
             return f"{text}::integer::numeric"
         case "bool", _:
             return f"(CASE {text} WHEN TRUE THEN {literal(truth[0])} WHEN FALSE THEN {literal(truth[1])} END)"
-        case "float4", _ if (oracle.precision or 38) > FLOAT_DIGITS["float4"]:
+        case "float4" | "float8", _ if (oracle.precision or 38) > FLOAT_DIGITS[real.base]:
+            # A cast would keep only that many digits, and text has all that tell the value from its neighbours.
             return f"{text}::text::numeric"
         case "uuid", Kind.RAW:
             return f"uuid_send({text})"
@@ -152,6 +153,8 @@ def comparand(text: str, value: exp.Expr, operator: str, oracle: Type, real: Liv
     match real.base, oracle.kind:
         case "bool", _ if operator in ("=", "<>"):
             return _truth_of(value, truth)
+        case "float8", _ if not oracle.scale:
+            return f"{atom(text)}::float8"
         case "uuid", Kind.RAW if operator == "=":
             return f"orajobs.as_uuid({text})"
         case "bpchar", _ if operator in ("=", "<>") and isinstance(value, exp.Literal) and not value.name.endswith(" "):

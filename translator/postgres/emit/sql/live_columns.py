@@ -14,7 +14,7 @@ from orajobs.translator.typed.schema import Column, Relation
 from orajobs.translator.types import Kind
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-_EXACT = (*WHOLE_NUMBERS, "uuid", "bool", "date", "timestamptz")
+_EXACT = (*WHOLE_NUMBERS, "float8", "uuid", "bool", "date", "timestamptz")
 
 
 def stored_column(table: Relation | None, name: str) -> Column | None:
@@ -90,13 +90,14 @@ def _note_doubts(column: Column, scope: Scope, is_written: bool) -> None:
 
 
 def left_out(table: Relation | None, listed: Sequence[str]) -> Iterator[tuple[str, exp.Expr]]:
-    """The defaults that an INSERT must give itself. Some tools copy none, and ora2pg's clock is not the server's."""
+    """The defaults that an INSERT must give itself. Some tools copy none, and ora2pg's SYSDATE or USER is not Oracle's."""
     for column in table.columns if table else ():
         stored, default = column.stored, column.default
         if not (stored and stored.column) or column.name in listed or stored.column.is_generated:
             continue
-        reads_clock = default and any(each.function.reads_clock for each in default.find_all(ex.Builtin))
-        if default and (not stored.column.has_default or (reads_clock and not stored.table.is_deployed)):
+        functions = [each.function for each in default.find_all(ex.Builtin)] if default else []
+        varies = any(each.reads_clock or each.reads_session for each in functions)
+        if default and (not stored.column.has_default or (varies and not stored.table.is_deployed)):
             yield column.name, default
         elif stored.is_needed and not stored.column.has_default:
             message = f"The column {column.name} of the target's {stored.table} has no default, and needs one."
