@@ -90,7 +90,7 @@ def _note_doubts(column: Column, scope: Scope, is_written: bool) -> None:
 
 
 def left_out(table: Relation | None, listed: Sequence[str]) -> Iterator[tuple[str, exp.Expr]]:
-    """The defaults that an INSERT must give itself. Some tools copy none, and ora2pg's SYSDATE or USER is not Oracle's."""
+    """The defaults that an INSERT must give itself. Some tools copy none, and ora2pg's SYSDATE is not Oracle's."""
     for column in table.columns if table else ():
         stored, default = column.stored, column.default
         if not (stored and stored.column) or column.name in listed or stored.column.is_generated:
