@@ -103,8 +103,8 @@ class Discovery:
 
     def run(self) -> None:
         statements = self.scripted.job_statements
-        for entry in statements:
-            self.library.expect(entry.code)
+        # All at once, since a package is put together again each time that it grows.
+        self.library.expect(*(entry.code for entry in statements))
         dumped = [entry for entry in statements if entry.file in self._dumps]
         scripted = [entry for entry in statements if entry.file not in self._dumps]
         if dumped:

@@ -164,8 +164,8 @@ class LazyCatalog(Catalog):
 
     # Packages. They grow ahead of analysis, by what texts name, so that each is analysed few times.
 
-    def expect(self, code: str) -> None:
-        self._grow({}, [without_comments(code)])
+    def expect(self, *codes: str) -> None:
+        self._grow({}, map(without_comments, codes))
 
     def _grow(self, wanted: dict[Name, list[str]], texts: Iterable[str] = ()) -> None:
         pending, grown = list(texts), dict[PartialPackage, None]()
