@@ -65,6 +65,9 @@ class JobSites:
         """`code` is the scripts' blocks and prose, and the stored code that counts."""
         self._code = code
         self._scanned: dict[Entry, _Code] = {}
+        self._packages: dict[str | None, list[Entry]] = {}
+        for entry in (each for each in code if each.head.kind == "PACKAGE"):
+            self._packages.setdefault(entry.name.name, []).append(entry)
 
     def all(self) -> Iterator[JobSite]:
         for entry in self._code:
@@ -81,7 +84,7 @@ class JobSites:
         return self._scanned[entry]
 
     def _specifications(self, name: str | None) -> list[_Code]:
-        return [self._scan(each) for each in self._code if each.head.kind == "PACKAGE" and each.name.name == name]
+        return [self._scan(each) for each in self._packages.get(name, ())]
 
     def _sites(self, code: _Code) -> Iterator[JobSite]:
         lexemes = code.lexemes
