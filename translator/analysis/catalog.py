@@ -54,6 +54,7 @@ class Catalog:
         self._objects: dict[Key, SchemaObject] = {}
         self._dependents: defaultdict[Name, dict[Key, None]] = defaultdict(dict)
         """For each table, the indexes, triggers and child tables that it has had."""
+        self._namesakes: defaultdict[str, dict[Key, None]] = defaultdict(dict)
 
     def get(self, name: Name, kind: str = "") -> SchemaObject | None:
         return self._objects.get(key_for(kind, name))
@@ -64,6 +65,12 @@ class Catalog:
 
     def objects(self) -> Iterator[SchemaObject]:
         return iter(self._objects.values())
+
+    def packages(self, name: str) -> list[Name]:
+        """Those that have this name, or a synonym of it. It fetches nothing."""
+        named = filter(None, map(self._objects.get, self._namesakes.get(name, ())))
+        meant = (self._objects.get(("", it.target if isinstance(it, schema.Synonym) else it.name)) for it in named)
+        return [each.name for each in meant if isinstance(each, Unit) and each.kind == "PACKAGE"]
 
     def attached(self, table: Name) -> list[Index | Unit]:
         """A table's indexes and triggers."""
@@ -140,6 +147,7 @@ class Catalog:
     def _put(self, found: SchemaObject) -> None:
         key = key_for(kind_of(found), found.name)
         self._objects[key] = found
+        self._namesakes[found.name.name][key] = None
         self.refused.pop(key, None)
         if isinstance(found, (Index, Unit)) and found.table:
             self._dependents[found.table][key] = None

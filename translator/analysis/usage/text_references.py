@@ -66,19 +66,10 @@ class TextTracer:
         self._analyzer = analyzer
         self._followed: dict[object, tuple[list[TextUsage], Calls]] = {}
         self._texts: dict[object, TextUsage] = {}
-        self._packages: tuple[int, dict[str, list[Name]]] = -1, {}
 
     def packages(self, name: str) -> list[Name]:
         """Those in the catalog that have this name, or a synonym of it."""
-        catalog = self._analyzer.catalog
-        if self._packages[0] != catalog.size:
-            self._packages = catalog.size, {}
-            objects = list(catalog.objects())
-            packages = {each.name for each in objects if isinstance(each, Unit) and each.kind == "PACKAGE"}
-            for each in objects:
-                if (target := each.target if isinstance(each, schema.Synonym) else each.name) in packages:
-                    self._packages[1].setdefault(each.name.name, []).append(target)
-        return self._packages[1].get(name, [])
+        return self._analyzer.catalog.packages(name)
 
     def follow(
         self,
