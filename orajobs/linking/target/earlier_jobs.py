@@ -68,7 +68,7 @@ def recognised(discovery: Discovery, names: Set[Name], target: Target) -> Earlie
     numbered = [each for each in target.deployed if each.marks]
     pairs = _paired(marks, numbered, ("what", "interval"), ("what",))
     applications = [*dict.fromkeys([*(each.application for each in (*named, *pairs.values())), target.application])]
-    rest = [each for each in numbered if each.application in applications and each not in set(pairs.values())]
+    rest = {each for each in numbered if each.application in applications}.difference(pairs.values())
     pairs |= _paired({job: marks[job] for job in marks if job not in pairs}, rest, ("number",), ("interval", "file"))
 
     given = {job.number for job in marks if job.is_number_given}
