@@ -60,10 +60,10 @@ def wave_of(estate: Estate, target: Target, database: Database, dblink: str | No
 
 def _clashes(needs: Needs, link: Link, database: Database) -> Iterator[str]:
     name, number, installed = name_of(needs), needs.job.number, database.installed
-    moving = set(link.earlier.formerly.values())
+    formerly = link.earlier.formerly
     holders = (each for each, found in installed.objects.items() if number is not None and found.number == number)
     holder = name if name in installed.objects else next(holders, None) if needs.job.is_number_given else None
-    if holder and holder not in moving:
+    if holder and formerly.get(holder) != holder and holder not in formerly.values():
         origin = "has left the input" if installed.has("object", str(holder)) else "deploy did not create"
         yield f"The target has a {installed.objects[holder].kind.lower()} of that name, which {origin}"
 
