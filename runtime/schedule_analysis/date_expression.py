@@ -34,6 +34,12 @@ def _evaluator(text: str, zone: tzinfo, nls_env: str | None) -> Callable[[dateti
     return evaluate
 
 
+@lru_cache(maxsize=256)
+def _pattern(text: str, start: datetime, nls_env: str | None) -> ExpressionPattern:
+    """Finding one takes hundreds of evaluations, and many jobs have the same."""
+    return ExpressionPattern(text, start, _evaluator(text, UTC, nls_env))
+
+
 class DateExpression:
     """SYSDATE reads the clock in the zone of `start`. Evaluating raises OracleError or Refusal."""
 
@@ -50,7 +56,7 @@ class DateExpression:
     def pattern(self) -> ExpressionPattern:
         # In UTC the clock on the wall never jumps.
         start = self.start.replace(tzinfo=UTC, microsecond=0)
-        return ExpressionPattern(self.text, start, _evaluator(self.text, UTC, self._nls_env))
+        return _pattern(self.text, start, self._nls_env)
 
     def __iter__(self) -> Iterator[datetime]:
         return (run.astimezone(self.start.tzinfo) for run in self._since(self.start.astimezone(UTC)))

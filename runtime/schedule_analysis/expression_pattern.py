@@ -40,6 +40,7 @@ class ExpressionPattern:
         self.start = start
         self._text = text
         self._evaluate = evaluate
+        self._calendars: dict[int, Calendar | None] = {}
         tokens = _TOKEN.findall(text.upper())
         self.words = {word for _, word in tokens if word}
         particular = any(_PARTICULAR_DATE.search(literal) for literal, _ in tokens)
@@ -78,6 +79,11 @@ class ExpressionPattern:
 
     def calendar(self, checks: int = _SAMPLE) -> Calendar | None:
         """A calendar that gives the same runs after the start, on so many runs in a row and so many spread out."""
+        if checks not in self._calendars:
+            self._calendars[checks] = self._find_calendar(checks)
+        return self._calendars[checks]
+
+    def _find_calendar(self, checks: int) -> Calendar | None:
         if not self._regular or len(self.runs) < _SAMPLE:
             return None
         for text in _guesses(self.runs):
