@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import calendars
+import deploying
 import estates
 import simulation
 import translation
@@ -34,6 +35,11 @@ def _lines() -> Iterator[Line]:
     yield "Estates: inspecting past 20,000 unreached lines", estates.against_everything, 1 / 2
     yield "Estates: inspecting past 200,000 unreached lines", partial(_tenfold, estates.seconds, estates.LINES), 10
     yield "Estates: indexing 200,000 unreached lines", partial(_tenfold, estates.indexing_seconds, estates.LINES), 12
+    for stage in deploying.MOST_SECONDS:
+        yield f"Deploying 1,000 jobs: {stage}", partial(deploying.against_bound, stage), 1
+    for stage in deploying.STAGES:
+        yield f"Deploying 1,000 jobs: {stage}", partial(deploying.against_psql, stage), 1.5
+    yield "Scaling: deploying 1,000 jobs", partial(_tenfold, partial(deploying.seconds, deploying.FIRST), 100), 12
     if estates.CWMS:
         yield "Estates: inspecting cwms", estates.cwms_seconds, 1
         yield "Estates: memory for cwms", estates.cwms_memory, 1
