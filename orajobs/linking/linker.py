@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 
 from orajobs.dependencies import removed_passwords
 from orajobs.dependencies.needs import GONE, Needs
@@ -82,6 +82,8 @@ class _Linker:
         self._progress = progress
         self._target = target
         self._reach = Reach(discovery, discovery.library)
+        # Every job has a class, and each call that names the class is among its places.
+        self._failures_of = cache(discovery.failures_of)
         self.link = Link(discovery.library, selection=selection)
         self.findings: list[Finding] = []
 
@@ -182,7 +184,7 @@ class _Linker:
         discovery = self._discovery
         parts = dict.fromkeys([own, *needs.parts])
         doubts = [discovery.doubts[part] for part in parts if part in discovery.doubts]
-        _report(needs, [*doubts, *(each for part in parts for each in discovery.failures_of(part))])
+        _report(needs, [*doubts, *(each for part in parts for each in self._failures_of(part))])
         for part in parts:
             needs.findings.extend(discovery.remarks.get(part.name, ()))
             if part is not own and part.span and not getattr(part, "predefined_state", None):
