@@ -145,15 +145,20 @@ def verify(
     update: bool = False,
     tolerance: Length | None = None,
     allow_unchecked: bool = False,
+    template: str | None = None,
+    schema: Pairs[str] | None = None,
     **options: Unpack[WindowOptions],
 ) -> Verification:
-    """Compares the simulation with one of `postgres` (a DSN), `history` (Oracle's run log) and `snapshot`."""
+    """Compares the simulation with one of `postgres` (a DSN), `history` (Oracle's run log) and `snapshot`.
+
+    With `template`, PostgreSQL's side is a deploy on a copy of that database's schema.
+    """
     from orajobs.verification import verifier
     from orajobs.verification.request import Request
 
     check_keywords(options, WindowOptions)
-    request = Request(paths, text, options, postgres, history, snapshot, update, tolerance, allow_unchecked)
-    return verifier.verify(request)[0]
+    comparison = postgres, history, snapshot, update, tolerance, allow_unchecked
+    return verifier.verify(Request(paths, text, options, *comparison, template=template, schemas=schema))[0]
 
 
 def status(

@@ -2,7 +2,7 @@ from typing import Annotated, Any, Literal, cast
 
 import typer
 
-from orajobs.cli.flags import INPUT, WINDOW, Output, Paths, with_options
+from orajobs.cli.flags import INPUT, WINDOW, Output, Paths, Schemas, with_options
 
 
 @with_options(WINDOW, INPUT)
@@ -11,6 +11,10 @@ def verify(
     postgres: Annotated[
         str | None, typer.Option(metavar="DSN", help="Compare with a scratch database on this server.")
     ] = None,
+    template: Annotated[
+        str | None, typer.Option(metavar="DB", help="With --postgres: deploy on a copy of this database's schema.")
+    ] = None,
+    schema: Schemas = None,
     history: Annotated[
         str | None, typer.Option(metavar="FILE", help="Compare with a CSV export of Oracle's run log.")
     ] = None,
@@ -37,7 +41,7 @@ def verify(
     with progress_bar() as progress:
         given = cast(WindowOptions, options)
         comparison = postgres, history, snapshot, update, tolerance, allow_unchecked
-        request = Request(paths, None, given, *comparison, progress, output)
+        request = Request(paths, None, given, *comparison, progress, output, template, schema)
         result, done = verifier.verify(request)
     if form == "html":
         from orajobs.cli.html_report import html_report

@@ -60,6 +60,11 @@ class Installed:
 
 
 def read_installed(connection: Connection) -> Installed:
+    if (encoding := connection.info.parameter_status("server_encoding")) not in ("UTF8", "SQL_ASCII"):
+        raise InputError(
+            f"The database {connection.info.dbname} has the encoding {encoding}, which cannot hold the support library."
+            " Migrate to one that is created with ENCODING 'UTF8'."
+        )
     [(is_closed, is_mine, tables)] = connection.execute(_PARTS)
     if is_closed:
         raise InputError(f"The role {connection.info.user} lacks the privilege USAGE on the schema orajobs.")

@@ -1,6 +1,7 @@
 """What a window left behind, as lines of text that compare equal whichever engine made them."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -17,6 +18,14 @@ class TableRecord(NamedTuple):
     columns: list[str]
     rows: list[str]
     """Each is a JSON array."""
+
+    def only(self, places: Collection[int]) -> "TableRecord":
+        """With just these of its columns."""
+        if len(places) == len(self.columns):
+            return self
+        rows = (json.loads(row, parse_float=Decimal) for row in self.rows)
+        columns = [self.columns[place] for place in places]
+        return TableRecord(columns, sorted(json_value([row[place] for place in places]) for row in rows))
 
 
 @dataclass

@@ -5,7 +5,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from orajobs.estate import Estate
-from orajobs.options import Length, PathName, Paths, WindowOptions
+from orajobs.linking.target.earlier_jobs import Target
+from orajobs.options import Length, Pairs, PathName, Paths, WindowOptions
 from orajobs.output_files import refuse_overwriting
 from orajobs.progress import Progress, no_progress
 from orajobs.results import Check
@@ -27,9 +28,11 @@ class Request:
     progress: Progress = no_progress
     output: PathName | None = None
     """Where the report will be written."""
+    template: str | None = None
+    schemas: Pairs[str] | None = None
 
-    def estate(self, options: WindowOptions) -> Estate:
-        estate = Estate.read(self.paths, self.text, options, progress=self.progress)
+    def estate(self, options: WindowOptions, target: Target | None = None) -> Estate:
+        estate = Estate.read(self.paths, self.text, options, target is not None, self.progress, target)
         read, written = (None, self.snapshot) if self.update else (self.snapshot, None)
         refuse_overwriting(estate, options, (self.output, written), (self.history, read))
         return estate

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from orajobs.dependencies.needs import Needs, follow
 from orajobs.estate import Estate
@@ -44,6 +45,17 @@ class SimulationRecord:
     """The unchecked jobs that may succeed here and fail elsewhere, as they call what is only assumed to exist."""
     loaded: LoadedData
     assumed_zone: str
+    start: Start | None
+    """Of a link, whose scripts run no job."""
+
+
+class Start(NamedTuple):
+    """What the first job finds."""
+
+    scripted: dict[Table, list[Row]]
+    """The rows that did not come from --load."""
+    sequences: dict[Name, int]
+    """The next value of each."""
 
 
 class LoadedData:
@@ -81,13 +93,14 @@ def record_simulation(
     record = Record(estate.settings.zone)
     with Simulator(estate, options, runs.append) as simulator:
         loaded = simulator.around_load = LoadedData(simulator)
+        start = _start(simulator, loaded) if estate.link else None
         simulator.run_window(end, progress)
         server = simulator.server
         for run in sorted(runs, key=lambda run: run.number):
             record.add_run(job_key(run.owner, run.job, run.step), run.start, run.status, run.error_number)
         for job in server.jobs():
             record.add_next_run(job_key(job.owner, job.name), job.next_run)
-        tables = [each for each in server.analyzer.catalog.objects() if isinstance(each, Table) and not each.temporary]
+        tables = _tables(server)
         for table in tables:
             rows = server.database.rows(table.name, simulator.scripts.session)
             record.add_table(str(table.name), [column.name for column in table.columns], rows)
@@ -105,7 +118,21 @@ def record_simulation(
         jobs = {job_key(job.owner, job.name): job for job in server.jobs()}
         idle = {name: why_idle(job) for name, job in jobs.items() if name not in errors}
         assumed = {*assuming, *(name for name in unchecked for step in assuming if step.startswith(f"{name}."))}
-        return SimulationRecord(record, tables, spans, unchecked, idle, assumed, loaded, simulator.assumed_zone())
+        return SimulationRecord(
+            record, tables, spans, unchecked, idle, assumed, loaded, simulator.assumed_zone(), start
+        )
+
+
+def _tables(server: Server) -> list[Table]:
+    return [each for each in server.analyzer.catalog.objects() if isinstance(each, Table) and not each.temporary]
+
+
+def _start(simulator: Simulator, loaded: LoadedData) -> Start:
+    server = simulator.server
+    server.scheduler.run_until_done(simulator.installation)
+    rows = {table: Counter(server.database.rows(table.name, simulator.scripts.session)) for table in _tables(server)}
+    scripted = {table: list((each - Counter(loaded.rows.get(table))).elements()) for table, each in rows.items()}
+    return Start(scripted, {each.sequence.name: each.following for each in server.database.sequences()})
 
 
 def _assuming(server: Server) -> Iterator[tuple[str, str]]:

@@ -14,6 +14,10 @@ UNCOMPILED = re.compile(r"ORA-(0090[04]|00942|00980|02289|040(43|63|67|98)|065(0
 _CANNOT_RUN = re.compile(rf"{UNCOMPILED.pattern}|ORA-(12003|23401|2747[56]|20000: Unable to analyze)")
 
 
+class UnfitRowsError(Exception):
+    """The two sides cannot start from the same rows. The findings say why."""
+
+
 def why_idle(job: JobSummary) -> str:
     """Why a job has no run. A DBMS_JOB job is also switched off by a next date that never comes."""
     if not job.enabled or (job.number is not None and job.next_run is None):

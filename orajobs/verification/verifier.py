@@ -1,10 +1,13 @@
 """Runs the comparison that was asked for."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from datetime import datetime
+from functools import partial
 from pathlib import Path
 
+from orajobs.estate import Estate
 from orajobs.grammars.findings import Code, InputError, Refusal
 from orajobs.options import window_end
 from orajobs.results import Check, Verification
@@ -12,9 +15,9 @@ from orajobs.runtime.settings import Settings
 from orajobs.verification.comparison import compare, located, not_compared
 from orajobs.verification.record import PLACES, Record, job_key
 from orajobs.verification.request import SIMULATION, Comparison, Request
-from orajobs.verification.simulation_record import record_simulation
+from orajobs.verification.simulation_record import SimulationRecord, record_simulation
 from orajobs.verification.snapshot import read_snapshot, secret_defines, write_snapshot
-from orajobs.verification.unchecked import DISABLED, NOT_DUE
+from orajobs.verification.unchecked import DISABLED, NOT_DUE, UnfitRowsError
 
 ROUNDING = f"Rows are compared in any order, with unconstrained NUMBERs rounded to {PLACES} decimal places."
 
@@ -26,12 +29,18 @@ def verify(request: Request) -> tuple[Verification, Comparison]:
         raise InputError("--update goes with --snapshot.")
     if request.tolerance is not None and request.history is None:
         raise InputError("--tolerance goes with --history.")
+    if request.template is not None and request.postgres is None:
+        raise InputError("--template goes with --postgres.")
+    if request.schemas and request.template is None:
+        raise InputError("--schema goes with --template.")
     if request.history is not None:
         from orajobs.verification.history.check import with_history
 
         done = with_history(request, Path(request.history))
     elif request.snapshot is not None:
         done = _with_snapshot(request, Path(request.snapshot))
+    elif request.template is not None:
+        done = _with_template(request, request.postgres or "", request.template)
     else:
         done = _with_postgres(request, request.postgres or "")
     done.checks.extend(_not_installed(done))
@@ -61,21 +70,43 @@ def _with_postgres(request: Request, dsn: str) -> Comparison:
     from orajobs.verification.postgres.run import on_postgres
     from orajobs.verification.postgres.scratch import scratch_database
 
-    options, progress = request.options, request.report
-    estate = request.estate(options)
-    end = window_end(options, estate.settings)
+    estate = request.estate(request.options)
+    end = window_end(request.options, estate.settings)
     with scratch_database(dsn) as scratch:
-        with estate.findings.recorded() as found:
-            simulation = record_simulation(estate, options, end, lambda share: progress(share / 10))
-        if any(finding.code == Code.LIMIT.label for finding in (found if estate.link else estate.report())):
-            checks = not_compared(simulation, "the simulation passed a limit, where PostgreSQL would go on")
-        else:
-            try:
-                record = on_postgres(scratch, estate, end, simulation, lambda share: progress(0.1 + share * 0.9))
-                checks = compare(simulation.record, record, simulation)
-            except Refusal as refusal:
-                estate.findings.add(refusal.finding())
-                checks = not_compared(simulation, "PostgreSQL passed a limit before the end of the window")
+        return _side_by_side(request, estate, end, partial(on_postgres, scratch, estate))
+
+
+def _with_template(request: Request, dsn: str, template: str) -> Comparison:
+    from orajobs.verification.postgres.rehearsal import rehearsal_of
+    from orajobs.verification.postgres.scratch import scratch_database
+
+    with scratch_database(dsn, template) as scratch:
+        rehearsal = rehearsal_of(request, dsn, template, scratch)
+        request, estate = replace(request, options=rehearsal.options), rehearsal.estate
+        done = _side_by_side(request, estate, window_end(request.options, estate.settings), rehearsal.run)
+    return done._replace(checks=done.checks + rehearsal.unchecked, notes=done.notes + rehearsal.notes)
+
+
+def _side_by_side(
+    request: Request,
+    estate: Estate,
+    end: datetime,
+    on_postgres: Callable[[datetime, SimulationRecord, Callable[[float], None]], Record],
+) -> Comparison:
+    options, progress = request.options, request.report
+    with estate.findings.recorded() as found:
+        simulation = record_simulation(estate, options, end, lambda share: progress(share / 10))
+    if any(finding.code == Code.LIMIT.label for finding in (found if estate.link else estate.report())):
+        checks = not_compared(simulation, "the simulation passed a limit, where PostgreSQL would go on")
+    else:
+        try:
+            record = on_postgres(end, simulation, lambda share: progress(0.1 + share * 0.9))
+            checks = compare(simulation.record, record, simulation)
+        except Refusal as refusal:
+            estate.findings.add(refusal.finding())
+            checks = not_compared(simulation, "PostgreSQL passed a limit before the end of the window")
+        except UnfitRowsError:
+            checks = not_compared(simulation, "the template's tables cannot hold the rows that the jobs start from")
     notes = _notes(estate.settings)
     return Comparison(estate, options, end, SIMULATION, "PostgreSQL", checks, notes, simulation.assumed_zone)
 

@@ -64,12 +64,26 @@ def on_postgres(
 
     with open_session(dsn) as control:
         control.execute(library_for(settings).encode())
-    drive(dsn, settings, end, install, len(simulation.record.jobs), progress)
+    record_window(dsn, estate, end, simulation, install, progress, record)
+    with open_session(dsn) as control:
+        for table in simulation.tables:
+            read_table(control, table, namespace, record)
+    return record
+
+
+def record_window(
+    dsn: str,
+    estate: Estate,
+    end: datetime,
+    simulation: SimulationRecord,
+    install: Callable[[Sessions, Connection], None],
+    progress: Callable[[float], None],
+    record: Record,
+) -> None:
+    """Runs the jobs that `install` creates, and adds their runs to the record."""
+    drive(dsn, estate.settings, end, install, len(simulation.record.jobs), progress)
     with open_session(dsn) as control:
         for owner, job, step, *outcome in control.execute(_RUNS):
             record.add_run(job_key(owner, job, step), *outcome)
         for owner, job, next_run in control.execute("SELECT * FROM orajobs_verify.next_runs"):
             record.add_next_run(job_key(owner, job), next_run)
-        for table in simulation.tables:
-            read_table(control, table, namespace, record)
-    return record

@@ -12,7 +12,8 @@ from orajobs.worker.connection import Connection
 
 
 def read_table(connection: Connection, table: Table, namespace: Namespace, record: Record) -> None:
-    query = f"SELECT {', '.join(map(_read, table.columns))} FROM {namespace.of(table.name)}"
+    columns = ", ".join(as_read(identifier(column.name), column) for column in table.columns)
+    query = f"SELECT {columns} FROM {namespace.of(table.name)}"
     try:
         rows = connection.execute(query.encode()).fetchall()
     except (UndefinedTable, UndefinedColumn):
@@ -29,18 +30,17 @@ def load_tables(connection: Connection, loaded: LoadedData, names: Namespace) ->
         connection.execute(f"ALTER TABLE {name} DISABLE TRIGGER USER".encode())
         with connection.cursor().copy(f"COPY {name} ({columns}) FROM STDIN".encode()) as copy:
             for row in rows:
-                copy.write_row([_written(row[place], column) for place, column in stored.items()])
+                copy.write_row([as_written(row[place], column) for place, column in stored.items()])
         connection.execute(f"ALTER TABLE {name} ENABLE TRIGGER USER".encode())
     for sequence, last in loaded.sequences.items():
         connection.execute("SELECT setval(to_regclass(%s), %s)", [names.of(sequence), last])
 
 
-def _read(column: Column) -> str:
-    name = identifier(column.name)
+def as_read(name: str, column: Column) -> str:
     if column.type.kind is Kind.YEAR_MONTH:
         return f"(extract(year FROM {name}) * 12 + extract(month FROM {name}))::integer"
     return name
 
 
-def _written(value: object, column: Column) -> object:
+def as_written(value: object, column: Column) -> object:
     return f"{value} months" if column.type.kind is Kind.YEAR_MONTH and value is not None else value

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -32,8 +33,8 @@ _COPIED = re.compile(
 )
 _QUOTED = """'[^']*'|"[^"]*\""""
 _FOREIGN_TABLE = re.compile(rf"""--.*|{_QUOTED}|\nCREATE FOREIGN TABLE ((?:{_QUOTED}|[^'"])*?)\nSERVER """)
-_UNFILLED = """
-    SELECT oid::regclass::text FROM pg_catalog.pg_class WHERE relkind = 'm' AND NOT relispopulated ORDER BY oid"""
+_VIEWS = """
+    SELECT oid::regclass::text FROM pg_catalog.pg_class WHERE relkind = 'm' AND relispopulated = %s ORDER BY oid"""
 
 _LACKS = "The copy lacks {names}: {reason}."
 _ORDINARY = "In the copy, an ordinary empty table stands for {names}."
@@ -59,26 +60,33 @@ def copy_schema(dsn: str, template: str, scratch: str) -> list[str]:
     if conninfo_to_dict(scratch).get("dbname") == template:
         raise InputError(f"--template: {template!r} cannot be copied into itself.")
     try:
-        with open_session(dsn) as server, TemporaryDirectory(prefix="orajobs-") as folder:
-            find_template(server, template)
-            archive = Archive(Path(folder), server.info.server_version // 10000)
-            source = make_conninfo(dsn, dbname=template)
-            # Not open_session, which takes a name such as a=b for a mistake in the DSN.
-            with psycopg.connect(source, autocommit=True, client_encoding="UTF8", connect_timeout=10) as reading:
-                reading.execute(_READING)
-                survey = Survey(reading)
-                notes = _dump(archive, source, survey)
+        with TemporaryDirectory(prefix="orajobs-") as folder:
+            with reading(dsn, template) as original:
+                archive = Archive(Path(folder), original.info.server_version // 10000)
+                survey = Survey(original)
+                notes = _dump(archive, make_conninfo(dsn, dbname=template), survey)
                 chosen = _choose(archive.entries(), survey, notes)
             with open_session(scratch) as copy:
                 notes += _restore(archive, chosen, scratch, copy)
-                notes += _fill_materialized_views(copy)
+                unfilled = fill_materialized_views(copy)
     except psycopg.Error as error:
         raise InputError(f"--template: cannot copy {template!r}: {describe(error)}") from None
     except OSError as error:
         raise InputError(f"--template: cannot copy {template!r}: {error}") from None
     except _Blocked as blocked:
         raise InputError(f"--template: in {template!r}, another session has locked {blocked}. Try later.") from None
-    return _sentences(notes)
+    return _sentences(notes) + unfilled
+
+
+@contextmanager
+def reading(dsn: str, template: str) -> Iterator[Connection]:
+    """A session in the template that can change nothing."""
+    with open_session(dsn) as server:
+        find_template(server, template)
+    # Not open_session, which takes a name such as a=b for a mistake in the DSN.
+    with psycopg.connect(dsn, dbname=template, autocommit=True, client_encoding="UTF8", connect_timeout=10) as original:
+        original.execute(_READING)
+        yield original
 
 
 def _dump(archive: Archive, source: str, survey: Survey) -> list[_Note]:
@@ -144,14 +152,17 @@ def _make_ordinary(archive: Archive, foreign_tables: list[Entry], copy: Connecti
     return {entry: error for entry, error in zip(foreign_tables, errors, strict=True) if error}
 
 
-def _fill_materialized_views(copy: Connection) -> list[_Note]:
-    """One may read a later one through a routine, so it goes on while any more can be filled."""
+def fill_materialized_views(copy: Connection) -> list[str]:
+    """One may read a later one through a routine, so it goes on while any more can be filled. Tells of the rest."""
     copy.execute(f"SET statement_timeout = '{REFRESH_SECONDS}s'")
+    for (view,) in copy.execute(_VIEWS, [True]).fetchall():
+        copy.execute(f"REFRESH MATERIALIZED VIEW {view} WITH NO DATA".encode())
     while True:
-        views = [name for (name,) in copy.execute(_UNFILLED)]
+        views = [name for (name,) in copy.execute(_VIEWS, [False])]
         errors = {view: error for view in views if (error := _attempt(copy, f"REFRESH MATERIALIZED VIEW {view}"))}
         if len(errors) == len(views):
-            return [_Note(_UNFILLABLE, f"materialized view {view}", error) for view, error in errors.items()]
+            copy.execute("SET statement_timeout = 0")
+            return _sentences([_Note(_UNFILLABLE, f"materialized view {view}", why) for view, why in errors.items()])
 
 
 def _attempt(copy: Connection, statement: str) -> str | None:
