@@ -7,7 +7,8 @@ from sqlglot import exp
 from orajobs.translator.analysis.catalog import lost_keys, refers
 from orajobs.translator.postgres.dialect.library_calls import call
 from orajobs.translator.postgres.dialect.names import LONGEST, shortened
-from orajobs.translator.postgres.dialect.text import Lines, folded, identifier, identifiers
+from orajobs.translator.postgres.dialect.text import Lines, folded, identifier
+from orajobs.translator.postgres.emit.ddl.column_names import name_of, names_in
 from orajobs.translator.postgres.emit.ddl.immutable import immutable
 from orajobs.translator.postgres.emit.scope import Scope
 from orajobs.translator.postgres.target.key_shifts import deferring, note_shifts
@@ -34,22 +35,23 @@ def is_native(constraint: schema.Constraint, table: schema.Table, scope: Scope) 
     return _is_plain(constraint) and not is_shifted and not any(key.deferred or not key.validated for key in keys)
 
 
-def _definition(constraint: schema.Constraint, scope: Scope) -> str:
+def _definition(constraint: schema.Constraint, table: schema.Table, scope: Scope) -> str:
     if constraint.is_not_null:
-        return f"NOT NULL ({identifiers(constraint.columns)})"
+        return f"NOT NULL ({names_in(table, constraint.columns)})"
     if constraint.condition:
-        text = f"CHECK ({scope.show(constraint.condition)})"
+        text = f"CHECK ({scope._replace(tables={'': table}).show(constraint.condition)})"
     else:
-        text = f"{constraint.kind} ({identifiers(constraint.columns)})"
+        text = f"{constraint.kind} ({names_in(table, constraint.columns)})"
     if constraint.parent:
-        keys = f" ({identifiers(constraint.parent_columns)})" if constraint.parent_columns else ""
+        parent = scope.target.catalog.get(constraint.parent)
+        keys = f" ({names_in(parent, constraint.parent_columns)})" if constraint.parent_columns else ""
         text += f" REFERENCES {scope.name_of(constraint.parent)}{keys}"
         text += f" ON DELETE {constraint.on_delete}" if constraint.on_delete else ""
     return f"{text} DEFERRABLE INITIALLY DEFERRED" if constraint.deferred else text
 
 
 def clause(constraint: schema.Constraint, table: schema.Table, scope: Scope) -> str:
-    name, text = _constraint_name(constraint, table, scope), _definition(constraint, scope)
+    name, text = _constraint_name(constraint, table, scope), _definition(constraint, table, scope)
     is_implied = constraint.generated and (not constraint.is_key or name == _own_name(constraint, table))
     return text if is_implied else f"CONSTRAINT {identifier(name)} {text}"
 
@@ -60,7 +62,7 @@ def added(constraint: schema.Constraint, table: schema.Table, scope: Scope) -> L
     if scope.in_block or not is_native(constraint, table, scope):
         options = {"enabled": constraint.enabled, "validated": constraint.validated, "named": not constraint.generated}
         unusual = {option: value for option, value in options.items() if not value}
-        return [call("add_constraint", target, identifier(name), _definition(constraint, scope), **unusual)]
+        return [call("add_constraint", target, identifier(name), _definition(constraint, table, scope), **unusual)]
     # Exports make the index first, and then a constraint of the same name.
     index = scope.name_of(Name(table.name.owner, name))
     dropping = [f"DROP INDEX IF EXISTS {index};"] if constraint.is_key and not constraint.generated else []
@@ -109,9 +111,9 @@ def _left_of_key(key: schema.Constraint, table: schema.Table, scope: Scope) -> L
     index = scope.target.catalog.get(Name(table.name.owner, key.name), "INDEX")
     lines = index_lines(index, table, scope) if isinstance(index, schema.Index) and _is_of(index, key, table) else []
     primary = key.columns if key.kind == "PRIMARY KEY" else ()
-    optional = (each.name for each in table.columns if each.name in primary and not each.not_null)
+    optional = (name_of(each) for each in table.columns if each.name in primary and not each.not_null)
     name = scope.name_of(table.name)
-    return lines + [f"ALTER TABLE {name} ALTER COLUMN {identifier(each)} DROP NOT NULL;" for each in optional]
+    return lines + [f"ALTER TABLE {name} ALTER COLUMN {each} DROP NOT NULL;" for each in optional]
 
 
 def _renamed(old: schema.Constraint, new: schema.Constraint, node: schema.AlterTable, scope: Scope) -> Lines:
@@ -133,7 +135,7 @@ def partly_null_keys(key: schema.Constraint, table: schema.Table, scope: Scope) 
     """To Oracle, two keys that are NULL in the same columns and equal in the rest are duplicates."""
     if not _is_partly_null(key, table):
         return []
-    keys, index = identifiers(key.columns), identifier(_nulls_index(_constraint_name(key, table, scope)))
+    keys, index = names_in(table, key.columns), identifier(_nulls_index(_constraint_name(key, table, scope)))
     partly = f"num_nulls({keys}) BETWEEN 1 AND {len(key.columns) - 1}"
     return [f"CREATE UNIQUE INDEX {index} ON {scope.name_of(table.name)} ({keys}) NULLS NOT DISTINCT\nWHERE {partly};"]
 
@@ -187,12 +189,12 @@ def _is_of(index: schema.SchemaObject, key: schema.Constraint, table: schema.Tab
 
 
 def index_lines(index: schema.Index, table: schema.Table, scope: Scope) -> Lines:
-    keys = [_index_key(key, index, place, scope) for place, key in enumerate(index.keys, 1)]
+    keys = [_index_key(key, index, table, place, scope) for place, key in enumerate(index.keys, 1)]
     name, kind = identifier(index_name(index, scope).name), "UNIQUE INDEX" if index.unique else "INDEX"
     if any(_is_of(index, key, table) for key in table.constraints):
         kind += " IF NOT EXISTS"
     text = f"CREATE {kind} {name} ON {scope.name_of(index.table)} ({', '.join(keys)})"
-    required = {identifier(column.name) for column in table.columns if column.not_null}
+    required = {name_of(column) for column in table.columns if column.not_null}
     if index.unique and len(keys) > 1 and not required.issuperset(keys):
         # Oracle leaves out the rows whose keys are all NULL, and in the rest takes NULLs to be equal.
         text += f" NULLS NOT DISTINCT\nWHERE {' OR '.join(f'{key} IS NOT NULL' for key in keys)}"
@@ -201,9 +203,9 @@ def index_lines(index: schema.Index, table: schema.Table, scope: Scope) -> Lines
     return [call("alter", text) if scope.in_block else f"{text};", *shift_lines(index.table, scope)]
 
 
-def _index_key(key: exp.Expr, index: schema.Index, place: int, scope: Scope) -> str:
+def _index_key(key: exp.Expr, index: schema.Index, table: schema.Table, place: int, scope: Scope) -> str:
     if isinstance(key, exp.Column):
-        return identifier(key.name)
+        return names_in(table, [key.name])
     text = immutable(key, index.name, str(place), scope)
     # A constant makes Oracle index the NULLs of the other keys. PostgreSQL must be told its type.
     is_untyped = ex.type_of(key).kind in (Kind.TEXT, Kind.NULL) and not key.find(exp.Column)

@@ -9,12 +9,12 @@ from orajobs.translator.postgres.dialect.library_calls import call
 from orajobs.translator.postgres.dialect.names import as_stored
 from orajobs.translator.postgres.dialect.text import SYSTEM_COLUMNS, Lines, folded, identifier, indented
 from orajobs.translator.postgres.emit.ddl import constraints
+from orajobs.translator.postgres.emit.ddl.column_names import name_of, names_in
 from orajobs.translator.postgres.emit.ddl.immutable import immutable
 from orajobs.translator.postgres.emit.ddl.views import may_have_views, revalidation
 from orajobs.translator.postgres.emit.scope import Printers, Scope
 from orajobs.translator.postgres.emit.sql.sequences import sequence_options
 from orajobs.translator.typed import schema
-from orajobs.translator.types import Type
 
 
 def table_lines(table: schema.Table, name: str, scope: Scope) -> Lines:
@@ -99,7 +99,7 @@ def _altered_columns(node: schema.AlterTable, scope: Scope) -> Lines:
         command = f"ALTER TABLE {name} {change}"
         lines.append(call("alter", command) if scope.in_block and forbids_nulls else f"{command};")
 
-    for old_name, new_name in ((identifier(old), identifier(new)) for old, new in node.renamed if new in old_columns):
+    for old_name, new_name in ((names_in(before, [a]), identifier(b)) for a, b in node.renamed if b in old_columns):
         if _is_alone(before, scope):
             alter(f"RENAME COLUMN {old_name} TO {new_name}")
         else:
@@ -111,8 +111,8 @@ def _altered_columns(node: schema.AlterTable, scope: Scope) -> Lines:
         if not renamed:
             _check_computed(old, column, before)
         if old.type != column.type:
-            lines.append(_retyped(old.type, column, before, scope))
-        subject = f"ALTER COLUMN {identifier(column.name)}"
+            lines.append(_retyped(old, column, before, scope))
+        subject = f"ALTER COLUMN {name_of(old)}"
         if old.default is not column.default:
             alter(subject + (f" SET DEFAULT {scope.show(column.default)}" if column.default else " DROP DEFAULT"))
         if old.not_null != column.not_null:
@@ -120,19 +120,19 @@ def _altered_columns(node: schema.AlterTable, scope: Scope) -> Lines:
         if old.identity and old.identity is not column.identity:
             last.append(f"DROP SEQUENCE {scope.name_of(old.identity.name)};")
     lines += [call("invalidate_views", name)] if old_columns and may_have_views(before.name, scope) else []
-    for each in old_columns:
-        alter(f"DROP COLUMN {identifier(each)} CASCADE")
+    for each in old_columns.values():
+        alter(f"DROP COLUMN {name_of(each)} CASCADE")
     is_reshaped = old_columns or len(after.columns) > len(before.columns)
     return lines + last + (revalidation(before.name, scope) if is_reshaped else [])
 
 
-def _retyped(old: Type, column: schema.Column, table: schema.Table, scope: Scope) -> str:
-    new, name = column.type, scope.name_of(table.name)
+def _retyped(before: schema.Column, column: schema.Column, table: schema.Table, scope: Scope) -> str:
+    old, new, name = before.type, column.type, scope.name_of(table.name)
     is_wider = old.kind is new.kind and not error_unless_empty(old, new) and is_short_enough(old, new)
     if is_wider and _is_alone(table, scope):
-        return f"ALTER TABLE {name} ALTER COLUMN {identifier(column.name)} TYPE {scope.types.column(new)};"
+        return f"ALTER TABLE {name} ALTER COLUMN {name_of(before)} TYPE {scope.types.column(new)};"
     most = new.precision if has_length(new) and not new.in_characters else None
-    return call("modify_column", name, identifier(column.name), scope.types.column(new), bytes=most)
+    return call("modify_column", name, name_of(before), scope.types.column(new), bytes=most)
 
 
 def _check_computed(old: schema.Column, new: schema.Column, table: schema.Table) -> None:
