@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import psycopg
@@ -12,6 +13,7 @@ from orajobs.translator.linking.target_catalog import TargetCatalog
 from orajobs.translator.postgres.dialect import storage
 from orajobs.translator.postgres.dialect.names import Namespace
 from orajobs.translator.postgres.dialect.text import Verbatim, identifier
+from orajobs.translator.typed.live import Stored
 from orajobs.translator.typed.schema import Column, Table
 from orajobs.translator.typed.symbols import Name
 from orajobs.translator.types import Kind
@@ -83,22 +85,32 @@ class _Shared(NamedTuple):
 
 
 class RealTables:
-    def __init__(self, library: TargetCatalog, unknown: Container[tuple[Name, str]], findings: Findings) -> None:
-        """The simulation's `unknown` columns are not compared."""
+    def __init__(
+        self, tables: Iterable[Table], library: TargetCatalog, unknown: Container[tuple[Name, str]], findings: Findings
+    ) -> None:
+        """`tables` are the simulation's, before any job has run. Its `unknown` columns are not compared."""
         self.names = Namespace(library.places.installer, (), library.places)
         self.notes: list[str] = []
         self._library, self._unknown, self._findings = library, unknown, findings
+        self._first = {(table.name, column.name) for table in tables for column in table.columns}
 
     def _shared(self, table: Table) -> Iterator[_Shared]:
-        real = self._library.get(table.name) if self._library.existing(table.name) else None
         for place, own in enumerate(table.columns):
-            found = real.column(own.name) if isinstance(real, Table) else None
-            # A job may have added or changed it.
-            column = found if found and found.type.kind is own.type.kind else own
+            column = self._as_stored(table.name, own)
             if why := self._why_unshared(table.name, column):
                 self.notes.append(f"{why} It is not compared.")
             else:
                 yield _Shared(place, column)
+
+    def _as_stored(self, table: Name, own: Column) -> Column:
+        """One that a job has added or given another type is as the translation makes it."""
+        live = self._library.existing(table)
+        if not (live and (table, own.name) in self._first and isinstance(real := self._library.get(table), Table)):
+            return own
+        column = real.column(own.name) or replace(own, stored=Stored(live, None))
+        if column.type.kind is own.type.kind or not (column.stored and column.stored.column):
+            return column
+        return replace(own, name=Verbatim(column.stored.column.name))
 
     def _why_unshared(self, table: Name, column: Column) -> str | None:
         try:

@@ -71,7 +71,7 @@ class Rehearsal:
     def run(self, end: datetime, simulation: SimulationRecord, progress: Callable[[float], None]) -> Record:
         """Leaves in the simulation's record only what both sides have. Raises Refusal or UnfitRowsError."""
         assert simulation.start
-        real = RealTables(self.library, self.borrowed.unknown, self.estate.findings)
+        real = RealTables(simulation.start.scripted, self.library, self.borrowed.unknown, self.estate.findings)
         record, expected = Record(self.estate.settings.zone), simulation.record
         absent = {table.name for table in simulation.start.scripted if not self._is_on_copy(table.name)}
         install = partial(self._install, real, simulation.start, simulation.loaded.rows)

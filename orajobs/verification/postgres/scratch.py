@@ -30,18 +30,18 @@ _OPTIONS = {
     "datlocale": "LOCALE",
 }
 # SET would take the whole list for one name. Nor is it fetched, as it may be in another database's encoding.
-_ADOPT_SEARCH_PATH = """
-    SELECT set_config('search_path', substr(setting, length('search_path=') + 1), false) IS NULL
+_ADOPT_SETTING = """
+    SELECT set_config(%(name)s, substr(setting, length(%(name)s) + 2), false) IS NULL
     FROM pg_db_role_setting, unnest(setconfig) AS setting
-    WHERE setdatabase = %s AND starts_with(setting, 'search_path=')
-        AND CASE WHEN %s THEN pg_get_userbyid(setrole) = session_user ELSE setrole = 0 END"""
+    WHERE setdatabase = %(oid)s AND starts_with(setting, %(name)s || '=')
+        AND CASE WHEN %(is_for_role)s THEN pg_get_userbyid(setrole) = session_user ELSE setrole = 0 END"""
 
 
 @contextmanager
 def scratch_database(dsn: str, template: str | None = None) -> Iterator[str]:
     """Gives its DSN. An error from the server that nobody expected comes out as an InputError.
 
-    It is empty even with a `template`, from which it takes only the encoding, locale and search path.
+    It is empty even with a `template`, from which it takes only the encoding, locale, search path and time zone.
     """
     name = f"orajobs_verify_{uuid4().hex[:16]}"
     refuse_shared_backends(dsn)
@@ -85,8 +85,10 @@ def _create_like(server: Connection, name: str, template: dict[str, Any]) -> Non
     options = (f"{option} {quote(template[key], server)}" for key, option in _OPTIONS.items() if template.get(key))
     server.execute(f"CREATE DATABASE {name} TEMPLATE template0 {' '.join(options)}")
     for scope, is_for_role in (("DATABASE", False), ("ROLE SESSION_USER IN DATABASE", True)):
-        if server.execute(_ADOPT_SEARCH_PATH, [template["oid"], is_for_role]).rowcount:
-            server.execute(f"ALTER {scope} {name} SET search_path FROM CURRENT; RESET search_path")
+        for setting in ("search_path", "TimeZone"):
+            arguments = {"name": setting, "oid": template["oid"], "is_for_role": is_for_role}
+            if server.execute(_ADOPT_SETTING, arguments).rowcount:
+                server.execute(f"ALTER {scope} {name} SET {setting} FROM CURRENT; RESET {setting}")
 
 
 def _drop(name: str, dsn: str) -> None:

@@ -124,13 +124,15 @@ def test_what_only_the_template_has_is_borrowed_or_else_named(verified):
         CREATE VIEW regulars AS SELECT who FROM visits;
         CREATE PROCEDURE tidy() LANGUAGE sql AS 'DELETE FROM visits';
         CREATE PROCEDURE greet() LANGUAGE plpgsql AS $$ BEGIN UPDATE visits SET at = clock_timestamp(); END $$;
-        CREATE PUBLICATION news""",
+        CREATE PUBLICATION news;
+        DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET timezone = %L', current_database(), 'Asia/Tokyo'); END $$""",
         "INSERT INTO visits (who) VALUES ('first');\n"
         + procedure("greet", "UPDATE visits SET at = SYSDATE;")
         + job("INSERT INTO visits (who, ticket) VALUES ('twice', tickets.NEXTVAL); greet;")
         + job("tidy;", "CALLS")
         + job("DELETE FROM visits WHERE who IN (SELECT who FROM regulars);", "READS")
         + job("nowhere;", "BLOCKED"),
+        zone="Asia/Tokyo",
     )
     assert outcomes(result) == {
         "APP.J": "agrees",
@@ -177,13 +179,22 @@ def test_a_dumps_next_run_holds_on_neither_side(verified, tmp_path):
     assert (check.outcome, check.compared) == ("agrees", 2)
 
 
-def test_tables_that_a_job_creates_or_alters_are_compared(verified):
-    ddl = "EXECUTE IMMEDIATE 'ALTER TABLE t ADD m NUMBER DEFAULT 2'; EXECUTE IMMEDIATE 'CREATE TABLE made (n NUMBER)';"
+def test_a_jobs_ddl_finds_columns_in_capitals_and_what_it_makes_is_compared(verified):
+    ddl = [
+        "ALTER TABLE t ADD m NUMBER DEFAULT 2",
+        "ALTER TABLE t MODIFY (n NOT NULL, word VARCHAR2(20), spare DATE)",
+        "ALTER TABLE t ADD CONSTRAINT positive CHECK (n / 2 > 0)",
+        "ALTER TABLE t ADD CONSTRAINT once UNIQUE (n, word)",
+        "CREATE INDEX by_word ON t (word)",
+        "ALTER TABLE t DROP COLUMN old",
+        "CREATE TABLE made (n NUMBER)",
+    ]
     result = verified(
-        "CREATE TABLE t (n smallint)",
-        "CREATE TABLE t (n NUMBER);\nINSERT INTO t VALUES (1);\n" + job(ddl, more="start_date => SYSDATE"),
+        'CREATE TABLE "T" ("N" smallint, "WORD" varchar(9), "SPARE" bigint, "OLD" text)',
+        "CREATE TABLE t (n NUMBER, word VARCHAR2(9), spare NUMBER, old CLOB);\nINSERT INTO t (n) VALUES (1);\n"
+        + job(" ".join(f"EXECUTE IMMEDIATE '{each}';" for each in ddl), more="start_date => SYSDATE"),
     )
-    assert outcomes(result) == dict.fromkeys(["APP.J", "APP.T", "APP.MADE"], "agrees")
+    assert outcomes(result) == dict.fromkeys(["APP.J", "APP.T", "APP.MADE"], "agrees"), result.checks
 
 
 def test_a_misfit_is_an_error_of_the_command(cluster, empty_dsn, tmp_path):
