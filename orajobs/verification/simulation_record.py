@@ -130,8 +130,9 @@ def _tables(server: Server) -> list[Table]:
 def _start(simulator: Simulator, loaded: LoadedData) -> Start:
     server = simulator.server
     server.scheduler.run_until_done(simulator.installation)
-    rows = {table: Counter(server.database.rows(table.name, simulator.scripts.session)) for table in _tables(server)}
-    scripted = {table: list((each - Counter(loaded.rows.get(table))).elements()) for table, each in rows.items()}
+    rows = {table: server.database.rows(table.name, simulator.scripts.session) for table in _tables(server)}
+    # In their order, which a query without ORDER BY shows. The loaded ones come last.
+    scripted = {table: each[: len(each) - len(loaded.rows.get(table, ()))] for table, each in rows.items()}
     return Start(scripted, {each.sequence.name: each.following for each in server.database.sequences()})
 
 
