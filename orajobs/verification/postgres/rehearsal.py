@@ -137,6 +137,8 @@ def rehearsal_of(request: Request, dsn: str, template: str, scratch: str) -> Reh
 
     asked = deployment.Request(paths, request.text, options, scratch, request.schemas, progress=request.progress)
     with opened(scratch, request.schemas, only_reads=True) as (copy, database):
+        # Who installed the template's library decides which Oracle user the role stands for.
+        database = replace(database, installed=replace(database.installed, is_mine=installed.is_mine))
         wave = deployment.read_wave(asked, database)
         library = wave.link.library
         assert isinstance(library, TargetCatalog)
@@ -184,7 +186,7 @@ def _simulated(request: Request, options: WindowOptions, wave: Wave, target: Tar
         return request.estate(options, target)
     # What is borrowed must have no say in whose application it is.
     user = wave.estate.settings.user
-    user = options.get("user") or (owner_of(wave.link.library.index, user) if target.is_installer_fixed else user)
+    user = options.get("user") or (owner_of(wave.link.library.index, user) if target.installer else user)
     with TemporaryDirectory(prefix="orajobs-") as folder:
         script = Path(folder, "template.sql")
         script.write_text("\n".join(borrowed.definitions), options.get("encoding") or "utf-8", errors="replace")
