@@ -197,6 +197,16 @@ def test_a_jobs_ddl_finds_columns_in_capitals_and_what_it_makes_is_compared(veri
     assert outcomes(result) == dict.fromkeys(["APP.J", "APP.T", "APP.MADE"], "agrees"), result.checks
 
 
+def test_a_materialized_view_outside_its_owners_schema_is_filled_and_refreshed(verified):
+    result = verified(
+        'CREATE SCHEMA "APP"; CREATE TABLE "APP".t (n int); CREATE MATERIALIZED VIEW v AS SELECT sum(n) s FROM "APP".t',
+        "CREATE TABLE t (n NUMBER(9));\nINSERT INTO t VALUES (1);\n"
+        "CREATE MATERIALIZED VIEW v AS SELECT SUM(n) s FROM t;\n"
+        + job("INSERT INTO t SELECT s FROM v; DBMS_MVIEW.REFRESH('APP.V');"),
+    )
+    assert outcomes(result) == dict.fromkeys(["APP.J", "APP.T", "APP.V"], "agrees"), result.checks
+
+
 def test_a_misfit_is_an_error_of_the_command(cluster, empty_dsn, tmp_path):
     rows(empty_dsn, "CREATE SCHEMA s; CREATE TABLE s.t (n date)")
     (tmp_path / "j.sql").write_text("CREATE TABLE t (n NUMBER);\n" + job("UPDATE t SET n = 1;"))

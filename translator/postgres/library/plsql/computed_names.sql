@@ -80,8 +80,11 @@ BEGIN
 END $$;
 
 -- What a built-in package finds under a name. Outside a run, the user's place may not be on the search path.
+-- ora2pg leaves on that path those of the installer's relations whose scripts name no owner.
 CREATE OR REPLACE FUNCTION orajobs.relation_named(written text) RETURNS regclass LANGUAGE sql STABLE
 RETURN coalesce(
     CASE WHEN orajobs.place_of(orajobs.oracle_user()) IS NOT NULL
         THEN to_regclass(orajobs.name(written, quote_ident(lower(orajobs.oracle_user())))) END,
-    to_regclass(orajobs.name(written)));
+    to_regclass(orajobs.name(written)),
+    (SELECT to_regclass(orajobs.spelt(NULL, parts[2])) FROM orajobs.name_parts(written) AS parts
+        WHERE cardinality(parts) = 2 AND parts[1] = lower(orajobs.setting('user'))));
