@@ -98,6 +98,8 @@ class _Application:
         path = ", ".join(sql.Identifier(each).as_string() for each in plan.search_path)
         self._run("SELECT set_config('search_path', %s, true)", path)
         self._run("SELECT set_config('orajobs.user', orajobs.setting('user'), true)")
+        # A run has the TimeZone in which its job was made, and the target's own defaults and routines read that.
+        self._run("SELECT set_config('TimeZone', ltrim(orajobs.native_zone(orajobs.zone()), ':'), true)")
         for number, write in enumerate(each for each in plan.writes if each.formerly):
             assert write.formerly
             self._run("CALL orajobs.renumber(%s, %s, %s)", *write.formerly, _SPARE_NUMBER - number)

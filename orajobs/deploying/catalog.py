@@ -137,6 +137,7 @@ def _relations(
             _KINDS.get(row.kind, "table"),
             tuple(held[row.oid]),
             tuple(triggers.get(row.oid, ())),
+            tuple(row.constraints),
             frozenset(row.privileges),
             is_deployed=entry.get("fingerprint") == row.fingerprint,
         )

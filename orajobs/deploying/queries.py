@@ -30,6 +30,7 @@ _RELATIONS = f"""
 
 RELATIONS = f"""
     SELECT c.oid, n.nspname AS schema, c.relname AS name, c.relkind AS kind,
+        ARRAY(SELECT conname::text FROM pg_constraint WHERE conrelid = c.oid) AS constraints,
         ARRAY(SELECT p FROM unnest('{{SELECT, INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER, USAGE}}'::text[]) AS p
         WHERE CASE
             WHEN p = 'USAGE' THEN CASE WHEN c.relkind = 'S' THEN has_sequence_privilege(c.oid, 'USAGE, UPDATE') END

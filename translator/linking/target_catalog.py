@@ -36,7 +36,7 @@ class TargetCatalog(LazyCatalog):
         """`source` has the input alone, on which the scripts were run. `owners` are those of the jobs."""
         super().__init__(_copied(source.index), Limits(), Findings(), source.executed)
         self.reader = source.reader
-        self._source = source
+        self.source = source
         defined, synonyms = defaultdict[str, set[str]](set), set[str]()
         for (kind, name), entries in source.index.history.items():
             if kind in ("", _BODY) and any(each.head.verb in ("CREATE", "RENAME") for each in entries):
@@ -53,13 +53,13 @@ class TargetCatalog(LazyCatalog):
 
     def _synonym_owners(self, name: str) -> set[str]:
         """Those for which the synonyms of a name stand."""
-        histories = (self._source.history(key) for key in self._source.index.named.get(name, ()))
+        histories = (self.source.history(key) for key in self.source.index.named.get(name, ()))
         targets = (each.definition.head.other for each in histories if each)
         return {target.owner for target in targets if target and target.owner}
 
     def history(self, key: Key) -> History | None:
         if key not in self._histories:
-            self._histories[key] = self._source.history(key) or self._on_target(key)
+            self._histories[key] = self.source.history(key) or self._on_target(key)
         return self._histories[key]
 
     def _on_target(self, key: Key) -> History | None:
@@ -68,7 +68,7 @@ class TargetCatalog(LazyCatalog):
         if kind == _BODY and self._definitions.members(name):
             specification = self.history(("", name))
             text = empty_body(name) if specification and specification.definition.head.kind == "PACKAGE" else None
-        elif not kind and name in self._only_there and not self._source.history((_BODY, name)):
+        elif not kind and name in self._only_there and not self.source.history((_BODY, name)):
             text = self._definitions.of(name)
         return History(entry_of(name, text), [], -1, None) if text else None
 

@@ -54,6 +54,7 @@ class LiveRelation(Shared):
     columns: tuple[LiveColumn, ...] = ()
     triggers: tuple[str, ...] = ()
     """Those that deploy did not create."""
+    constraints: tuple[str, ...] = ()
     privileges: frozenset[str] = frozenset()
     """The role's."""
     is_deployed: bool = False

@@ -1,16 +1,23 @@
 """What a person should know about a job's meeting with the objects that the target has."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from orajobs.dependencies.needs import Needs
 from orajobs.grammars.findings import Code, Finding
 from orajobs.grammars.source import Span
 from orajobs.translator.linking.target_catalog import TargetCatalog
-from orajobs.translator.typed.schema import Relation, Table, Unit
+from orajobs.translator.places import spelling
+from orajobs.translator.postgres.dialect.storage import real_scale
+from orajobs.translator.typed.live import LiveRelation
+from orajobs.translator.typed.schema import Table, Unit
 from orajobs.translator.typed.symbols import Name
 
 _CONVERTED_TYPES = ("bool", "uuid")
+_CONSTRAINT = re.compile(
+    r'\b(?:ENABLE|DISABLE|DROP|MODIFY)\s+(?:\w*VALIDATE\s+)?CONSTRAINT\s+"?([\w$#]+)', re.IGNORECASE
+)
+_FRACTION = re.compile(r"\d\.\d|\w\s*/\s*\w|\bAVG\b")
 
 
 def remarks_on(needs: Needs, library: TargetCatalog) -> Iterator[Finding]:
@@ -39,6 +46,7 @@ def remarks_on(needs: Needs, library: TargetCatalog) -> Iterator[Finding]:
             hint = "To have the input's instead, drop it."
             hint += " It does not see the variables of the translated package." * signature.packaged
             yield Code.ON_TARGET.at(usage.reached.get(path), message, hint)
+    yield from _altered(needs, library, theirs)
     if usage.computed:
         yield from _computed_names(needs, [library.get(name) for name in theirs])
 
@@ -47,22 +55,36 @@ def _span_of(name: Name, library: TargetCatalog) -> Span | None:
     return fetched.history.definition.span if (fetched := library.fetched.get(("", name))) else None
 
 
+def _altered(needs: Needs, library: TargetCatalog, theirs: Mapping[Name, LiveRelation]) -> Iterator[Finding]:
+    """What a job's DDL or its refresh needs of a table, besides its columns."""
+    usage, span = needs.usage, needs.job.span
+    named = {name.upper() for text in usage.literals for name in _CONSTRAINT.findall(text)}
+    for name, found in theirs.items():
+        shape = library.source.final_table(name) if named else None
+        for key in shape.table.constraints if shape else ():
+            if key.name in named and not spelling(key.name, found.constraints):
+                message = f"{needs.job.name} names the constraint {key.name}, which the target's {found} lacks."
+                yield Code.MISFIT.at(span, message, "Add it, or give it that name with RENAME CONSTRAINT.")
+    for written, kind in usage.missing.items():
+        if kind == "materialized view" and (table := library.existing(Name(*written.split(".", 1)))):
+            message = f"{needs.job.name} refreshes {written}, and the target's {table} is a {table.kind}."
+            yield Code.MISFIT.at(span, message, "Drop it, so that deploy creates the materialized view.")
+
+
 def _computed_names(needs: Needs, tables: list[object]) -> Iterator[Finding]:
-    """SQL whose table is computed names its columns as the translation would have made them."""
-    texts = [text.upper() for text in needs.usage.literals if re.search(r"\w\s+\w", text)]
+    """SQL whose table is computed takes its columns to be as the translation would have made them."""
+    texts = [text.upper() for text in needs.usage.literals if re.search(r"\w\W+\w", text)]
     words = {word for text in texts for word in re.findall(r"[\w$#]+", text)}
-    for table in (each for each in tables if isinstance(each, Table)):
-        if not any(re.search(rf"\b(?:FROM|UPDATE|INTO|JOIN)\s+\S*\b{re.escape(table.name.name)}\b", t) for t in texts):
-            yield from _odd_columns(table, words, next(iter(needs.usage.computed))[0])
-
-
-def _odd_columns(table: Relation, words: set[str], span: Span) -> Iterator[Finding]:
-    for column in table.columns:
-        real = column.stored and column.stored.column
-        is_odd = real and (real.name != column.name.lower() or real.type.base in _CONVERTED_TYPES)
-        if column.stored and real and is_odd and column.name in words:
-            message = (
-                f"A table's name is computed here, and may be {column.stored.table}. Its column {real.name}"
-                f" ({real.type.written}) is then not reached in the spelling and type that it has."
-            )
-            yield Code.UNSUPPORTED.at(span, message, "Write a statement for each table, with its name.")
+    stores, has_fraction = not words.isdisjoint(("INSERT", "SET", "VALUES")), any(map(_FRACTION.search, texts))
+    span, hint = next(iter(needs.usage.computed))[0], "Write a statement for each table, with its name."
+    for column in (column for table in tables if isinstance(table, Table) for column in table.columns):
+        if not (column.stored and (real := column.stored.column)):
+            continue
+        about = f"A table's name is computed here, and may be {column.stored.table}. Its column {real.name}"
+        kept = real_scale(real.type)
+        if column.name in words and (real.name != column.name.lower() or real.type.base in _CONVERTED_TYPES):
+            message = f"{about} ({real.type.written}) is then not reached in the spelling and type that it has."
+            yield Code.UNSUPPORTED.at(span, message, hint)
+        elif stores and kept is not None and (column.type.scale is None or column.type.scale > kept):
+            code = Code.UNSUPPORTED if has_fraction else Code.APPROXIMATION
+            yield code.at(span, f"{about} is {real.type.written}, which rounds what Oracle would keep.", hint)

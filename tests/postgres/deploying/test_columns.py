@@ -15,6 +15,7 @@ def each_row(value, source="t"):
 
 PAIR = "CREATE TABLE t (a NUMBER(4), b NUMBER(9));\n"
 SEVEN_AND_TWO = "CREATE TABLE t (a smallint, b integer); INSERT INTO t VALUES (7, 2)"
+NAMING = "SELECT MAX('T') INTO name FROM dual;"
 GUID = "'00112233445566778899AABBCCDDEEFF'"
 
 EFFECTS = {
@@ -205,7 +206,7 @@ EFFECTS = {
     "a computed name": (
         SEVEN_AND_TWO,
         procedure(
-            "p", "EXECUTE IMMEDIATE 'SELECT a / b FROM ' || name INTO n;" + note("n"), "name VARCHAR2(9) := LOWER('T');"
+            "p", f"{NAMING} EXECUTE IMMEDIATE 'SELECT a / b FROM ' || name INTO n;" + note("n"), "name VARCHAR2(9);"
         )
         + job("p;"),
         ["3.5"],
@@ -267,6 +268,18 @@ MISFITS = {
     ),
     "no time": ("d date", "CREATE TABLE t (d DATE);\n", "UPDATE t SET d = SYSDATE;", "lose the time of day"),
     "generated": ("a int GENERATED ALWAYS AS IDENTITY, b int", PAIR, "INSERT INTO t VALUES (1, 2);", "is generated"),
+    "a constraint": (
+        "a int PRIMARY KEY",
+        "CREATE TABLE t (a NUMBER(4) CONSTRAINT t_pk PRIMARY KEY);\n",
+        "EXECUTE IMMEDIATE 'ALTER TABLE t DISABLE CONSTRAINT t_pk';",
+        "constraint T_PK, which the target's public.t lacks",
+    ),
+    "a table for a view": (
+        "a int",
+        "CREATE MATERIALIZED VIEW t AS SELECT 1 AS a FROM dual;\n",
+        "DBMS_MVIEW.REFRESH('T');",
+        "public.t is a table",
+    ),
     "demanded": ("a int, b int, c int NOT NULL", PAIR, "INSERT INTO t VALUES (1, 2);", "column C .* has no default"),
 }
 
@@ -300,6 +313,27 @@ def test_what_the_input_does_not_settle_is_a_warning(library_dsn):
     assert [message.split()[2] for message in told(result, "approximation")] == [
         f"public.t.{name}" for name in ("made", "flag", "share")
     ]
+
+
+@pytest.mark.parametrize("zone", ["Asia/Kolkata", "-03:30", "US/Eastern"])
+def test_the_targets_own_defaults_read_the_oracle_servers_clock(empty_dsn, zone):
+    text = job("INSERT INTO t (a) VALUES (1);" + each_row("ROUND((made - SYSDATE) * 24 * 6)"))
+    assert notes_of(empty_dsn, "CREATE TABLE t (a int, made timestamp DEFAULT now())", text, zone=zone) == ["0"]
+
+
+@cases(
+    "columns, statement, verdict",
+    {
+        "capitals": ('"A" numeric', "DELETE FROM ' || name || ' WHERE a = 1", "needs-person"),
+        "a fraction": ("a bigint", "INSERT INTO ' || name || ' VALUES (2.5)", "needs-person"),
+        "neither": ("a bigint", "DELETE FROM ' || name || ' WHERE a = 1", "warnings"),
+    },
+)
+def test_sql_whose_table_is_computed_is_not_converted(empty_dsn, columns, statement, verdict):
+    rows(empty_dsn, f"CREATE TABLE t ({columns})")
+    running = procedure("p", f"{NAMING} EXECUTE IMMEDIATE '{statement}';", "name VARCHAR2(9);")
+    text = "CREATE TABLE t (a NUMBER);\n" + running + job("p;")
+    assert orajobs.inspect(text=text, postgres=empty_dsn).jobs[0].verdict == verdict
 
 
 def test_the_targets_indexes_serve_filters(library_dsn):
