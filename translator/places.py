@@ -8,9 +8,14 @@ from orajobs.translator.typed.live import LiveCatalog, LiveRelation, LiveRoutine
 from orajobs.translator.typed.symbols import Name
 
 
+def _key(name: str) -> bytes:
+    """PostgreSQL cuts names to 63 bytes."""
+    return name.upper().encode()[:63]
+
+
 def spelling(name: str, among: Iterable[str]) -> str | None:
     """Most tools write Oracle's capitals in lower case. Others keep them, and ora2pg folds mixed case too."""
-    alike = [each for each in among if each.upper() == name.upper()]
+    alike = [each for each in among if _key(each) == _key(name)]
     wanted = (name.lower(), name) if name == name.upper() else (name, name.lower())
     return next((each for each in (*wanted, *alike) if each in alike), None)
 
@@ -22,12 +27,12 @@ class Places:
         self.installer = installer
         self.owners = {installer, *owners, *live.given}
         self._defined = defined
-        self._relations: defaultdict[str, list[LiveRelation]] = defaultdict(list)
-        self._routines: defaultdict[tuple[str, str], list[LiveRoutine]] = defaultdict(list)
+        self._relations: defaultdict[bytes, list[LiveRelation]] = defaultdict(list)
+        self._routines: defaultdict[tuple[str, bytes], list[LiveRoutine]] = defaultdict(list)
         for relation in live.relations:
-            self._relations[relation.name.upper()].append(relation)
+            self._relations[_key(relation.name)].append(relation)
         for routine in live.routines:
-            self._routines[routine.schema, routine.name.upper()].append(routine)
+            self._routines[routine.schema, _key(routine.name)].append(routine)
         self._schema_named = cache(lambda name: spelling(name, live.schemas))
 
     def home(self, owner: str) -> str | None:
@@ -50,7 +55,7 @@ class Places:
 
     def relation(self, name: Name) -> LiveRelation | None:
         """A table, a view or a sequence."""
-        namesakes = self._relations.get(name.name.upper(), ())
+        namesakes = self._relations.get(_key(name.name), ())
         for schema in self.schemas(name) if namesakes else ():
             there = {each.name: each for each in namesakes if each.schema == schema}
             if found := spelling(name.name, there):
@@ -60,7 +65,7 @@ class Places:
     def strays(self, name: Name) -> list[LiveRelation]:
         """Those of its name in schemas that are no other owner's, one of which may be meant."""
         taken = {self.home(owner) for owner in self._defined.get(name.name, ()) if owner != name.owner}
-        namesakes = () if name.owner in self.live.given else self._relations.get(name.name.upper(), ())
+        namesakes = () if name.owner in self.live.given else self._relations.get(_key(name.name), ())
         return [each for each in namesakes if each.schema not in taken]
 
     def routines(self, path: tuple[str, ...]) -> list[LiveRoutine]:
@@ -73,7 +78,7 @@ class Places:
             places = [(schema, member[0]) for schema in self.package_schemas(Name(owner, unit))]
             places += [(schema, f"{unit}{mark}{member[0]}") for schema in schemas for mark in "$_"]
             places = [each for each in places if owner not in self._defined.get(each[1], ()) or each[1] == member[0]]
-        return next((found for schema, name in places if (found := self._routines.get((schema, name.upper())))), [])
+        return next((found for schema, name in places if (found := self._routines.get((schema, _key(name))))), [])
 
     def package_schemas(self, package: Name) -> list[str]:
         is_only = package.owner == self.installer or self._defined.get(package.name, set()) <= {package.owner}

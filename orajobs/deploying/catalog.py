@@ -77,9 +77,11 @@ def read_database(connection: Connection, given: Mapping[str, str]) -> Database:
     named |= {owner: _schema_called(schema, usable) for owner, schema in given.items()}
     sorts_by_language = about.sorts_by_language or any(row.sorts_by_language for row in columns)
     path = [schema for schema in about.search_path if schema in usable]
-    live = LiveCatalog(
-        usable, path, relations, list(_routines(procedures, ours, types)), sorts_by_language, named, homes
+    routines, indexes = (
+        list(_routines(procedures, ours, types)),
+        {name for (name,) in _rows(connection, queries.INDEXES)},
     )
+    live = LiveCatalog(usable, path, relations, routines, sorts_by_language, named, homes, indexes)
     return Database(
         about.name,
         about.role,
@@ -128,7 +130,7 @@ def _relations(
     held = defaultdict[int, list[LiveColumn]](list)
     for row in columns:
         of = types.of(row.type, row.modifier, row.written)
-        held[row.relation].append(LiveColumn(row.name, of, row.not_null, row.has_default, row.is_generated))
+        held[row.relation].append(LiveColumn(row.name, of, row.not_null, row.default, row.is_generated))
     for row in rows:
         entry = installed.entries.get(("relation", f"{row.schema}.{row.name}"), {})
         yield LiveRelation(
@@ -138,7 +140,10 @@ def _relations(
             tuple(held[row.oid]),
             tuple(triggers.get(row.oid, ())),
             tuple(row.constraints),
+            tuple(row.key),
+            row.kind == "p",
             frozenset(row.privileges),
+            tuple(row.closed_sequences),
             is_deployed=entry.get("fingerprint") == row.fingerprint,
         )
 

@@ -20,6 +20,10 @@ def lacked_by_job(needs: Needs, library: TargetCatalog, database: Database) -> I
             events = set() if usage.computed and len(usage.written.get(name, ())) > 2 else usage.written.get(name)
             wanted = {"USAGE"} if found.kind == "sequence" else {"SELECT"} if events is None else set(events)
             wanted |= {"SELECT"} if wanted & {"UPDATE", "DELETE"} else set()
+            wanted |= {"UPDATE"} if name in usage.locked else set()
+            if found.kind == "materialized view" and "DBMS_MVIEW.REFRESH" in usage.calls:
+                wanted |= {"OWNER"} if any(name.name in text.upper() for text in usage.literals) else set()
+            yield from (f"USAGE on the sequence {each}" for each in found.closed_sequences if "INSERT" in wanted)
             if lacked := sorted(wanted - found.privileges):
                 yield f"{', '.join(lacked)} on the {found.kind} {found}"
             yield from [] if schemas[found.schema].may_use else [f"USAGE on the schema {found.schema}"]

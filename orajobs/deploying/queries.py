@@ -31,9 +31,16 @@ _RELATIONS = f"""
 RELATIONS = f"""
     SELECT c.oid, n.nspname AS schema, c.relname AS name, c.relkind AS kind,
         ARRAY(SELECT conname::text FROM pg_constraint WHERE conrelid = c.oid) AS constraints,
-        ARRAY(SELECT p FROM unnest('{{SELECT, INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER, USAGE}}'::text[]) AS p
+        ARRAY(SELECT attname::text FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)
+              WHERE conrelid = c.oid AND contype = 'p' ORDER BY attnum) AS key,
+        ARRAY(SELECT s.oid::regclass::text FROM pg_attrdef a
+              JOIN pg_depend d ON (d.classid, d.objid, d.refclassid) = (a.tableoid, a.oid, c.tableoid)
+              JOIN pg_class s ON s.oid = d.refobjid WHERE adrelid = c.oid AND CASE s.relkind
+                  WHEN 'S' THEN NOT has_sequence_privilege(s.oid, 'USAGE, UPDATE') END) AS closed_sequences,
+        ARRAY(SELECT p FROM unnest('{{SELECT, INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER, USAGE, OWNER}}'::text[]) AS p
         WHERE CASE
             WHEN p = 'USAGE' THEN CASE WHEN c.relkind = 'S' THEN has_sequence_privilege(c.oid, 'USAGE, UPDATE') END
+            WHEN p = 'OWNER' THEN pg_has_role(c.relowner, 'USAGE')
             WHEN p IN ('SELECT', 'INSERT', 'UPDATE') THEN has_any_column_privilege(c.oid, p)
             ELSE has_table_privilege(c.oid, p) END) AS privileges,
         md5(CASE c.relkind
@@ -47,11 +54,18 @@ RELATIONS = f"""
 COLUMNS = f"""
     SELECT c.oid AS relation, attname AS name, atttypid AS type, atttypmod AS modifier,
         format_type(atttypid, atttypmod) AS written, attnotnull AS not_null,
-        atthasdef OR attidentity <> '' AS has_default, attidentity = 'a' OR attgenerated <> '' AS is_generated,
+        CASE WHEN attidentity <> '' THEN (
+            SELECT format('nextval(%%L)', objid::regclass) FROM pg_depend
+            WHERE (classid, refclassid, refobjid, refobjsubid, deptype) = (c.tableoid, c.tableoid, c.oid, attnum, 'i'))
+        WHEN atthasdef THEN (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE (adrelid, adnum) = (c.oid, attnum))
+        END AS default,
+        attidentity = 'a' OR attgenerated <> '' AS is_generated,
         EXISTS (SELECT FROM pg_collation o WHERE o.oid = attcollation AND collname NOT IN ('default', 'C', 'POSIX'))
             AS sorts_by_language
     FROM {_RELATIONS} JOIN pg_attribute ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND c.relkind <> 'S'
     ORDER BY attnum"""
+
+INDEXES = "SELECT DISTINCT relname FROM pg_class WHERE relkind IN ('i', 'I') AND relname !~ '^pg_'"
 
 TRIGGERS = """
     SELECT tgrelid AS relation, tgname AS name, tgfoid::regprocedure::text AS function

@@ -49,6 +49,8 @@ class SchemaScript:
         self._created: dict[Name, Table] = {}
         self._taken = set(names) | {name for usage in usages for name in usage.sequences}
         """On PostgreSQL, keys and indexes share their names with tables."""
+        if places := library.places:
+            self._taken.update(Name(owner, each.upper()) for owner in places.owners for each in places.live.indexes)
 
     def _has(self, name: Name) -> bool:
         return ("", name) in self._library.fetched

@@ -1,7 +1,6 @@
 """A table of the input with the columns that the target has for it. Oracle's types still say what values mean."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
@@ -12,10 +11,22 @@ from orajobs.translator.linking.target_definitions import oracle_name
 from orajobs.translator.places import spelling
 from orajobs.translator.typed import expressions as ex
 from orajobs.translator.typed.live import WHOLE_NUMBERS, LiveRelation, LiveType, Stored
-from orajobs.translator.typed.schema import Column, Relation, Table
+from orajobs.translator.typed.schema import Column, Constraint, Relation, Table
 from orajobs.translator.types import Kind, Type
 
-_CAPITALS = (("Y", "N"), ("1", "0"), ("T", "F"), ("YES", "NO"), ("TRUE", "FALSE"), ("ENABLED", "DISABLED"))
+Texts = Callable[[str], Iterable[Iterable[str]]]
+"""The statements that may name a column of one table: first its definition, and then the code that uses it."""
+_CAPITALS = (
+    ("Y", "N"),
+    ("S", "N"),
+    ("J", "N"),
+    ("O", "N"),
+    ("1", "0"),
+    ("T", "F"),
+    ("YES", "NO"),
+    ("TRUE", "FALSE"),
+    ("ENABLED", "DISABLED"),
+)
 _TRUTHS = (*_CAPITALS, *((yes.lower(), no.lower()) for yes, no in _CAPITALS if yes.isalpha()))
 _UNSIZED = {
     "float4": types.NUMBER,
@@ -28,8 +39,8 @@ _UNSIZED = {
 }
 
 
-def as_stored(known: Relation, live: LiveRelation, texts: Callable[[str], Iterable[str]]) -> Table:
-    """`known` has no columns if the input lacks it. `texts` gives the statements that may name a column."""
+def as_stored(known: Relation, live: LiveRelation, texts: Texts) -> Table:
+    """`known` has no columns if the input lacks it."""
     real = {column.name: column for column in live.columns}
     columns = []
     for column in known.columns:
@@ -46,11 +57,14 @@ def as_stored(known: Relation, live: LiveRelation, texts: Callable[[str], Iterab
         return table
     # The target's own constraints hold. A key still tells one row from another.
     keys = tuple(key for key in table.constraints if key.is_key)
+    if live.key and not keys:
+        names = {each.stored.column.name: each.name for each in columns if each.stored and each.stored.column}
+        keys = (Constraint("PRIMARY$", "PRIMARY KEY", tuple(names[each] for each in live.key), generated=True),)
     is_materialized = live.kind == "materialized view"
     return replace(table, constraints=keys, materializes=table.materializes if is_materialized else None, refresh=None)
 
 
-def _held(column: Column, stored: Stored, texts: Callable[[str], Iterable[str]]) -> Column:
+def _held(column: Column, stored: Stored, texts: Texts) -> Column:
     found = stored.column
     if found is None:
         return replace(column, stored=stored)
@@ -61,10 +75,11 @@ def _held(column: Column, stored: Stored, texts: Callable[[str], Iterable[str]])
     if stored.table.is_deployed:
         return column
     if found.has_default and (not column.default or column.default.find(ex.RoutineCall, ex.SequenceValue)):
-        column = replace(column, default=ex.typed(exp.Var(this="DEFAULT"), of), default_on_null=False)
+        stored = replace(stored, is_default_on_null=column.default_on_null)
+        column = replace(column, default=ex.typed(exp.Var(this="DEFAULT"), of), default_on_null=False, stored=stored)
     elif column.identity:
         column = replace(column, default=None, default_on_null=False)
-    return replace(column, computed=None if not found.is_generated else column.computed, identity=None)
+    return replace(column, identity=None)
 
 
 def _widened(of: Type, real: LiveType) -> Type:
@@ -91,16 +106,21 @@ def _oracle_type(real: LiveType) -> Type:
     return _UNSIZED.get(base, text)
 
 
-def _flag(column: Column, stored: Stored, texts: Iterable[str]) -> tuple[Type, Stored]:
+def _flag(column: Column, stored: Stored, texts: Iterable[Iterable[str]]) -> tuple[Type, Stored]:
     """A boolean was a number or a letter. What the input compares it with says which."""
     if column.type.kind in (Kind.NUMBER, Kind.BOOLEAN):
         return column.type, stored
     declared = r"(?:\s+N?(?:VAR)?CHAR2?\s*(?:\([^)]*\))?(?:\s+NOT\s+NULL)?)?"
-    used = re.compile(rf"""\b{re.escape(column.name)}"?{declared}\s*(?:[:!<]?=|<>|IN\s*\(|DEFAULT)\s*('?)(\w+)""", re.I)
-    values = (each for text in texts for each in used.findall(text))
-    seen = Counter((bool(quote), pair) for quote, value in values for pair in _TRUTHS if value in pair)
-    is_text = column.type.kind is Kind.TEXT
-    if not (found := next((each for each, _ in seen.most_common() if each[0] or each[1] == ("1", "0")), None)):
-        found = is_text, _TRUTHS[not is_text]
-        stored = replace(stored, assumed=f"is taken to have held {found[1][0]} for true and {found[1][1]} for false")
-    return column.type if is_text else types.TEXT if found[0] else types.NUMBER, replace(stored, truth=found[1])
+    given = r"(?:[:!<]?=|<>|IN\s*\(|DEFAULT)((?:\s*(?:'\w+'|[01]\b)\s*,?)+)"
+    used = re.compile(rf"""\b{re.escape(column.name)}"?{declared}\s*{given}""", re.IGNORECASE)
+    is_text, seen, fitting = column.type.kind is Kind.TEXT, set[str](), list[tuple[str, str]]()
+    for some in texts:
+        values = " ".join(each for text in some for each in used.findall(text))
+        seen.update(re.findall(r"\w+", values))
+        is_text |= "'" in values
+        if len(fitting := [pair for pair in _TRUTHS if seen.issubset(pair)]) == 1:
+            break
+    truth = fitting[0] if seen and fitting else ("Y", "N") if is_text else ("1", "0")
+    assumed = "" if len(fitting) == 1 else f"is taken to have held {truth[0]} for true and {truth[1]} for false"
+    of = column.type if column.type.kind is Kind.TEXT else types.TEXT if is_text else types.NUMBER
+    return of, replace(stored, truth=truth, assumed=assumed, is_unsure=bool(seen) and not fitting)

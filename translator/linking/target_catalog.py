@@ -1,9 +1,11 @@
 """The input's objects as they will be on a database that has some of them already, and what only that has."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import replace
+from functools import partial
+from itertools import pairwise
 
 from orajobs.grammars.findings import Code, Findings, Refusal
 from orajobs.grammars.limits import Limits
@@ -94,6 +96,16 @@ class TargetCatalog(LazyCatalog):
         triggers = (each for each in found if isinstance(each, Unit) and not spelling(each.name.name, live.triggers))
         return [*triggers, *(each for each in found if isinstance(each, schema.Index) and live.is_deployed)]
 
+    def _follow(self, path: tuple[str, ...], wanted: dict[Name, list[str]]) -> Iterator[str]:
+        """Only a call shows that a routine such as billing_close is a package's."""
+        for package, member in pairwise(path):
+            for name in (Name(owner, package) for owner in self.places.owners if package not in self.index.named):
+                if self.places.routines((*name, member)):
+                    self._only_there.add(name)
+                    self._histories.pop(("", name), None)
+                    self.index.named[package]["", name] = None
+        return super()._follow(path, wanted)
+
     def _package(self, name: Name) -> PartialPackage | None:
         if name not in self._packages:
             for key in (("", name), (_BODY, name)):
@@ -130,13 +142,16 @@ class TargetCatalog(LazyCatalog):
             return made
         known = fetched.shape.table if fetched.shape else made
         known = replace(known, columns=()) if entry.script == TARGET else known
-        table = as_stored(known, live, self._texts_naming)
+        table = as_stored(known, live, partial(self._texts_naming, name, fetched.history))
         fetched.shape = FinalTable(table, required={column.name for column in table.columns})
         fetched.rows = fetched.rows if live.is_deployed or table.materializes else None
         return table
 
-    def _texts_naming(self, word: str) -> Iterator[str]:
-        return (entry.code for entry in self.index.entries if word in entry.capitals)
+    def _texts_naming(self, table: Name, history: History, word: str) -> Iterator[Iterable[str]]:
+        yield (entry.code for entry in (history.definition, *history.changes))
+        naming = [entry for entry in self.index.entries if word in entry.capitals and entry.head.kind != "TABLE"]
+        yield (part for entry in naming for part in entry.code.split(";") if table.name in part.upper())
+        yield (entry.code for entry in naming if table.name in entry.capitals)
 
 
 def _copied(index: Index) -> Index:

@@ -26,7 +26,8 @@ _ORACLE_TYPES = {
     "interval": "INTERVAL DAY TO SECOND",
     "refcursor": "SYS_REFCURSOR",
 }
-_LITERAL = re.compile(r"(?i)(NULL|TRUE|FALSE|-?[\d.]+|'(?:[^']|'')*')(?:::(?!time|date|interval)[\w ]+)?")
+_CLOCK = re.compile(r"(?i)^\(?(?:now\(\)|\w+_timestamp(?:\(\))?|localtimestamp)\)?(?:::[\w ()]+)?$")
+_LITERAL = re.compile(r"(?i)(NULL|TRUE|FALSE|SYSDATE|-?[\d.]+|'(?:[^']|'')*')(?:::(?!time|date|interval)[\w ]+)?")
 
 
 def oracle_name(name: str) -> str:
@@ -48,9 +49,9 @@ def names_on(places: Places) -> Iterator[Name]:
         if schema in owned:
             units = dict.fromkeys((name, name.partition("$")[0]))
             yield from (Name(owner, oracle_name(unit)) for owner in known for unit in units)
-        elif schema in with_tables:
+        if schema in with_tables and schema != "public":
             yield Name(oracle_name(schema), oracle_name(name))
-        else:
+        elif schema not in owned and schema not in with_tables:
             owner, _, package = oracle_name(schema).rpartition(".")
             yield from (Name(each, package) for each in ([owner] if owner else known))
 
@@ -61,10 +62,11 @@ class Definitions:
         self._members: defaultdict[tuple[str, str], list[tuple[str, LiveRoutine]]] = defaultdict(list)
         """By schema, and by the package that their own names begin with, if any."""
         for routine in places.live.routines:
-            package, _, member = oracle_name(routine.name).partition("$")
-            if not (routine.is_deployed and "__" in f"_{routine.name}"):
-                self._members[routine.schema, ""].append((oracle_name(routine.name), routine))
-                self._members[routine.schema, package] += [(member, routine)] if member else []
+            name = oracle_name(routine.name)
+            if not (routine.is_deployed and "__" in f"_{name}"):
+                self._members[routine.schema, ""].append((name, routine))
+                for mark in re.finditer(r"(?<=.)[$_](?=.)", name):
+                    self._members[routine.schema, name[: mark.start()]].append((name[mark.end() :], routine))
 
     def of(self, name: Name) -> str | None:
         if '"' in name.owner + name.name:
@@ -106,7 +108,7 @@ def _heading(name: str, routine: LiveRoutine) -> str:
 
 def _parameters(parameters: Iterable[LiveParameter]) -> Iterator[str]:
     for number, (name, of, mode, default) in enumerate(parameters, 1):
-        literal = _LITERAL.fullmatch(default or "") if mode == "IN" else None
+        literal = _LITERAL.fullmatch(_CLOCK.sub("SYSDATE", default or "")) if mode == "IN" else None
         label = _quoted(oracle_name(name.replace('"', "")) or f"P{number}")
         yield f"{label} {mode.replace('INOUT', 'IN OUT')} {_type(of)}" + (f" DEFAULT {literal[1]}" if literal else "")
 

@@ -1,6 +1,6 @@
 """What a PostgreSQL database already has, as its catalog says. Names are spelt as they are there."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -11,17 +11,18 @@ WHOLE_NUMBERS = ("int2", "int4", "int8")
 """The types that ora2pg makes of a NUMBER with no scale."""
 _TIMES = ("timestamp", "timestamptz", "date")
 _HOLDERS = {
-    Kind.NUMBER: (*WHOLE_NUMBERS, "numeric", "float4", "float8", "bool"),
+    Kind.NUMBER: ("numeric", "float8", "int8", "int4", "int2", "float4", "bool"),
     Kind.TEXT: ("text", "varchar", "bpchar", "citext", "name", "uuid", "enum", "json", "jsonb", "xml", "inet", "cidr"),
     Kind.RAW: ("bytea", "uuid"),
     Kind.DATE: _TIMES,
     Kind.TIMESTAMP: _TIMES,
-    Kind.ZONED: ("timestamp", "timestamptz", "zoned"),
+    Kind.ZONED: ("zoned", "timestamptz", "timestamp"),
     Kind.DAY_SECOND: ("interval",),
     Kind.YEAR_MONTH: ("interval",),
     Kind.BOOLEAN: ("bool",),
     Kind.CURSOR: ("refcursor",),
 }
+"""The nearest first."""
 
 
 class LiveType(NamedTuple):
@@ -36,14 +37,22 @@ def holds(real: LiveType, oracle: Type) -> bool:
     return real.base in _HOLDERS.get(oracle.kind, ())
 
 
+def distance(real: LiveType, oracle: Type) -> int:
+    return _HOLDERS[oracle.kind].index(real.base)
+
+
 @dataclass(frozen=True, slots=True)
 class LiveColumn:
     name: str
     type: LiveType
     not_null: bool = False
-    has_default: bool = False
+    default: str | None = None
     is_generated: bool = False
     """It takes no value from an INSERT or an UPDATE."""
+
+    @property
+    def has_default(self) -> bool:
+        return self.default is not None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -55,8 +64,13 @@ class LiveRelation(Shared):
     triggers: tuple[str, ...] = ()
     """Those that deploy did not create."""
     constraints: tuple[str, ...] = ()
+    key: tuple[str, ...] = ()
+    """The columns of its primary key."""
+    is_partitioned: bool = False
     privileges: frozenset[str] = frozenset()
-    """The role's."""
+    """The role's, with OWNER if it has the owner's rights."""
+    closed_sequences: tuple[str, ...] = ()
+    """Those that its defaults need, and that the role may not use."""
     is_deployed: bool = False
     """deploy created it. A view has not been edited since."""
 
@@ -117,6 +131,7 @@ class LiveCatalog:
     """The only schema of each owner for which the user has named one."""
     homes: Mapping[str, str] = field(default_factory=dict)
     """Where earlier deploys created each owner's objects."""
+    indexes: Set[str] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,5 +145,9 @@ class Stored:
     """What Oracle's column holds where a boolean one has true and false."""
     is_needed: bool = False
     """An INSERT that leaves it out gets by on Oracle, and here only with a default."""
+    is_default_on_null: bool = False
+    """The target's own default also stands for a NULL that is inserted."""
     assumed: str = ""
     """What the input does not settle about it."""
+    is_unsure: bool = False
+    """The input gives a boolean column values that are no pair of true and false."""

@@ -1,7 +1,10 @@
 """What a person should know about a job's meeting with the objects that the target has."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
+
+from sqlglot import exp
 
 from orajobs.dependencies.needs import Needs
 from orajobs.grammars.findings import Code, Finding
@@ -11,6 +14,7 @@ from orajobs.translator.places import spelling
 from orajobs.translator.postgres.dialect.storage import real_scale
 from orajobs.translator.typed.live import LiveRelation
 from orajobs.translator.typed.schema import Table, Unit
+from orajobs.translator.typed.sql import relation_of
 from orajobs.translator.typed.symbols import Name
 
 _CONVERTED_TYPES = ("bool", "uuid")
@@ -45,7 +49,11 @@ def remarks_on(needs: Needs, library: TargetCatalog) -> Iterator[Finding]:
             message = f"The target has {routine}, which deploy did not write. It is used in place of {path}."
             hint = "To have the input's instead, drop it."
             hint += " It does not see the variables of the translated package." * signature.packaged
-            yield Code.ON_TARGET.at(usage.reached.get(path), message, hint)
+            span = usage.reached.get(path)
+            if span and "AUTONOMOUS_TRANSACTION" in span.written.upper():
+                message += " Oracle's is autonomous, so check that this one's work outlasts a ROLLBACK too."
+            yield Code.ON_TARGET.at(span, message, hint)
+    yield from _tables(needs, library, theirs)
     yield from _altered(needs, library, theirs)
     if usage.computed:
         yield from _computed_names(needs, [library.get(name) for name in theirs])
@@ -53,6 +61,28 @@ def remarks_on(needs: Needs, library: TargetCatalog) -> Iterator[Finding]:
 
 def _span_of(name: Name, library: TargetCatalog) -> Span | None:
     return fetched.history.definition.span if (fetched := library.fetched.get(("", name))) else None
+
+
+def _tables(needs: Needs, library: TargetCatalog, theirs: Mapping[Name, LiveRelation]) -> Iterator[Finding]:
+    usage, unscripted = needs.usage, defaultdict[str, list[Name]](list)
+    for name in usage.relations:
+        table, span = library.get(name), _span_of(name, library)
+        if name in theirs and theirs[name].kind == "view" and not library.is_from_target(("", name)):
+            message = (
+                f"The target has the view {theirs[name]}, which deploy did not write. It is used in place of {name}."
+            )
+            yield Code.ON_TARGET.at(span, message, "To have the input's instead, drop it.")
+        elif isinstance(table, Table) and table.materializes and table.refreshes_on_commit:
+            read = (each.name for each in map(relation_of, table.materializes.tree.find_all(exp.Table)) if each)
+            for each in dict.fromkeys(theirs[each] for each in read if each in theirs):
+                message = f"{name} is refreshed ON COMMIT by a trigger on {each}, which fires for every program."
+                yield Code.ON_TARGET.at(span, message, "If that is not wanted, make it ON DEMAND in the input.")
+        for column in table.columns if isinstance(table, Table) and name in theirs else ():
+            unscripted[column.name] += [name] if column.invisible else []
+    for column_name, tables in unscripted.items():
+        if filled := next((each for each in tables if tables[1:] and "INSERT" in usage.written.get(each, ())), None):
+            message = f"The input lacks the column {column_name} of {filled}, so a * does not copy it there."
+            yield Code.APPROXIMATION.at(_span_of(filled, library), message, "Add the tables' present definitions.")
 
 
 def _altered(needs: Needs, library: TargetCatalog, theirs: Mapping[Name, LiveRelation]) -> Iterator[Finding]:

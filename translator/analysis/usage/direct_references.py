@@ -26,6 +26,7 @@ class DirectUsage:
     stand_ins: dict[LiveRoutine, Signature] = field(default_factory=dict)
     relations: dict[Relation, None] = field(default_factory=dict)
     changes: list[tuple[Name, set[str]]] = field(default_factory=list)
+    locked: set[Name] = field(default_factory=set)
     sequences: dict[Name, None] = field(default_factory=dict)
     problems: list[Finding] = field(default_factory=list)
     unevaluable: list[Finding] = field(default_factory=list)
@@ -48,6 +49,9 @@ def direct_usage(root: typed.Statement) -> DirectUsage:
                 found.has_texts = True
             case typed.Change():
                 found.changes.append((statement.table, _events(statement.tree)))
+            case typed.Query() if statement.lock:
+                tables = (each for each in statement.tree.find_all(exp.Table) if each.alias in statement.lock.aliases)
+                found.locked.update(each.name for each in map(relation_of, tables) if each)
             case Truncate():
                 found.changes.append((statement.table, {"TRUNCATE"}))
         parameters = statement.signature.parameters if isinstance(statement, typed.Routine) else ()

@@ -40,6 +40,8 @@ class Usage:
     units: dict[tuple[str, Name], None] = field(default_factory=dict)
     relations: dict[Name, None] = field(default_factory=dict)
     written: dict[Name, set[str]] = field(default_factory=dict)
+    locked: set[Name] = field(default_factory=set)
+    """The tables that it selects FOR UPDATE."""
     sequences: dict[Name, None] = field(default_factory=dict)
     missing: dict[str, str] = field(default_factory=dict)
     """The names of objects that are not in the input, with their kinds: table, routine, sequence..."""
@@ -153,6 +155,7 @@ class Tracer:
         usage = self.usage
         usage.literals.update(direct.literals)
         usage.calls.update(dict.fromkeys(direct.foreign))
+        usage.locked.update(direct.locked)
         usage.stand_ins.update(direct.stand_ins)
         usage.missing.update((name, "routine") for name, stub in direct.foreign.items() if not (stub or HOLE in name))
         for name in direct.sequences:

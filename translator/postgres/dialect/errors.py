@@ -35,9 +35,11 @@ def condition_name(exception: ExceptionSymbol) -> str | None:
     return _NATIVE[exception.number][1] if exception.number in _NATIVE and exception.number != 1001 else None
 
 
-def condition(exception: ExceptionSymbol) -> str | None:
+def condition(exception: ExceptionSymbol, has_others_code: bool = False) -> str | None:
     """What catches this exception and nothing else, if there is such a condition."""
     number = exception.number
+    if has_others_code and number in _LIBRARY_NUMBERS[0]:
+        return None  # ora2pg gives an application's errors other codes.
     if number is None or (number % 0x1000 and any(number in numbers for numbers in _LIBRARY_NUMBERS)):
         return f"SQLSTATE '{sqlstate(exception)}'"
     return condition_name(exception)

@@ -19,6 +19,8 @@ from orajobs.translator.types import Kind, Type
 
 Truth = tuple[str, str]
 FLOAT_DIGITS = {"float4": 6, "float8": 15}
+AMPLE_SCALE = 10
+"""That of AWS DMS for a bare NUMBER."""
 _NATIVE = ("numeric", "text", "varchar", "bytea", "interval", "refcursor", "zoned")
 _WALL_TIME = "orajobs.wall_time({}, orajobs.zone())"
 _INSTANT = "orajobs.instant({}, orajobs.zone())"
@@ -34,6 +36,10 @@ def real_column(column: Column) -> LiveColumn:
         raise Refusal(message, "Add the column, or correct the table's definition in the input.", code=Code.MISFIT)
     if not holds(found.type, column.type) and (found.type.base, column.type.kind) != ("bool", Kind.TEXT):
         raise misfit(column, f"cannot hold its values on Oracle, where it is {column.type.name}")
+    if column.stored.is_unsure:
+        raise misfit(column, "has two values, and the input does not show which of Oracle's they stand for")
+    if column.computed and not (found.is_generated or table.triggers):
+        raise misfit(column, "is not computed there, as it is on Oracle")
     return found
 
 
@@ -122,7 +128,10 @@ def _is_within(value: exp.Expr | None, oracle: Type) -> bool:
 
 
 def real_scale(real: LiveType) -> int | None:
-    return 0 if real.base in WHOLE_NUMBERS else real.scale if real.base == "numeric" else None
+    """The decimals to which it rounds, unless they are so many that it stands for any number, as a float does."""
+    if real.base == "numeric":
+        return real.scale if real.scale is not None and real.scale < AMPLE_SCALE else None
+    return 0 if real.base in WHOLE_NUMBERS else None
 
 
 def _truth_of(value: exp.Expr | None, truth: Truth) -> str | None:
@@ -155,8 +164,8 @@ def comparand(text: str, value: exp.Expr, operator: str, oracle: Type, real: Liv
             return _truth_of(value, truth)
         case "float8", _ if not oracle.scale:
             return f"{atom(text)}::float8"
-        case "uuid", Kind.RAW if operator == "=":
-            return f"orajobs.as_uuid({text})"
+        case "uuid", _ if operator == "=":
+            return f"orajobs.as_uuid({text if oracle.kind is Kind.RAW else atom(text) + '::text'})"
         case "bpchar", _ if operator in ("=", "<>") and isinstance(value, exp.Literal) and not value.name.endswith(" "):
             return text if oracle.precision == 1 or oracle.name != "CHAR" else None
         case "timestamptz", Kind.DATE | Kind.TIMESTAMP if operator != "=":

@@ -27,6 +27,7 @@ from orajobs.translator.postgres.lower.code_unit import CodeUnit, Form
 from orajobs.translator.postgres.target.database import TargetDatabase
 from orajobs.translator.postgres.tree.nodes import Counted
 from orajobs.translator.typed import statements as st
+from orajobs.translator.typed.live import LiveRelation
 from orajobs.translator.typed.schema import Relation, Table
 from orajobs.translator.typed.sql import relation_of
 from orajobs.translator.typed.symbols import Name
@@ -128,10 +129,13 @@ class Scope(NamedTuple):
         return self.target.names.of(name)
 
     def table_name(self, relation: Relation) -> str:
-        """The session's copy of a temporary table comes first on the search path."""
+        """The session's copy of a temporary table comes first on the search path, except in a deployed trigger."""
         is_temporary = isinstance(relation, Table) and relation.temporary
         name = self.target.names.relation(relation.name)
-        return identifier(name.name) if is_temporary else str(name)
+        return str(name._replace(schema="pg_temp" if self.target.names.places else None) if is_temporary else name)
+
+    def existing(self, relation: Relation | None) -> LiveRelation | None:
+        return self.target.library.existing(relation.name) if relation and self.target.library else None
 
     def reading(self, sources: Iterable[exp.Expr]) -> Scope:
         if not self.target.names.places:
@@ -139,10 +143,13 @@ class Scope(NamedTuple):
         return self._replace(tables={**self.tables, **{each.alias: relation_of(each) for each in sources}})
 
     def in_order(self, text: str, value: exp.Expr) -> str:
-        """A value that is sorted, or compared for its order. Oracle's text sorts by code point."""
+        """A value that is sorted, or compared for its order. Oracle's text sorts by code point.
+
+        COLLATE alone would keep PostgreSQL from knowing a key of ROLLUP again.
+        """
         places, of = self.target.names.places, value.meta_get("oracle_type")
         is_text = places and places.live.sorts_by_language and of and of.kind is Kind.TEXT
-        return f'({atom(text)} COLLATE "C")' if is_text else text
+        return f"""({atom(text)} || '' COLLATE "C")""" if is_text else text
 
     @property
     def in_block(self) -> bool:

@@ -91,7 +91,8 @@ class _Handlers:
         block, clauses, scope = self.block, self.block.clauses, self.scope._replace(in_native_handler=True)
         work = body(block.body, self.scope._replace(is_protected=True))
         seen = block.effects.either(doing("needs context") if block.wants_backtrace else NOTHING)
-        if not all(errors.condition(each) for clause in clauses for each in clause.exceptions):
+        is_deployed = scope.target.names.places is not None
+        if not all(errors.condition(each, is_deployed) for clause in clauses for each in clause.exceptions):
             chosen = [*caught(self.failure, seen), *self._choice(afterwards, scope)]
             return work, ["EXCEPTION WHEN OTHERS THEN", *indented(chosen)]
         lines = []

@@ -8,6 +8,7 @@ from orajobs.translator.postgres.emit.plpgsql.containers import store
 from orajobs.translator.postgres.emit.scope import Scope
 from orajobs.translator.typed import expressions as ex
 from orajobs.translator.typed.live import LiveType
+from orajobs.translator.types import Kind
 
 _TRUTH = "1", "0"
 
@@ -23,7 +24,9 @@ def live_call(call: ex.LiveCall, scope: Scope) -> Lines:
 
     def receiver(target: ex.Read, real: LiveType) -> str:
         name = scope.frame.hoist(f"{target.variable.name}_THERE", real.written)
-        after.extend(store(target, storage.read(name, target.variable.type, real), scope))
+        of = target.variable.type
+        text = storage.read(name, of, real)
+        after.extend(store(target, f"nullif({text}, '')" if of.kind is Kind.TEXT and not of.is_lob else text, scope))
         outputs.append(name)
         return name
 

@@ -69,9 +69,9 @@ def anonymous(block: st.Block, scope: Scope, given: Mapping[Variable, str]) -> s
     return "\n".join(lines).removesuffix(";")
 
 
-def create(name: RoutineName, parameters: Sequence[str], result: str | None, code: str) -> str:
+def create(name: RoutineName, parameters: Sequence[str], result: str | None, code: str, options: str = "") -> str:
     kind, returns = ("FUNCTION", f" RETURNS {result}") if result else ("PROCEDURE", "")
-    return f"CREATE OR REPLACE {kind} {name}{bracketed(parameters)}{returns}\nLANGUAGE plpgsql AS {code};"
+    return f"CREATE OR REPLACE {kind} {name}{bracketed(parameters)}{returns}\nLANGUAGE plpgsql{options} AS {code};"
 
 
 def definitions(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from orajobs.translator.postgres.dialect.names import RoutineName
 from orajobs.translator.postgres.dialect.text import identifier, literal
 from orajobs.translator.postgres.emit.output import PostgresStatement
 from orajobs.translator.postgres.emit.plpgsql.routines import create, printed, source
@@ -34,7 +35,10 @@ def trigger_statements(
         row = "CASE TG_OP WHEN 'DELETE' THEN OLD ELSE NEW END" if trigger.events[1:] else "OLD"
     function, table = names.trigger_function(trigger.name), names.of(trigger.table)
     lines = printed(emitter.forms[code].lowered, scope._replace(trigger_row=row), closing=[f"RETURN {row};"])
-    yield PostgresStatement(create(function, [], "trigger", source(lines, scope)), span)
+    rights = _definers_rights(function, emitter) if names.places else ""
+    yield PostgresStatement(create(function, [], "trigger", source(lines, scope), rights), span)
+    if rights:
+        yield PostgresStatement(f"REVOKE EXECUTE ON FUNCTION {function}() FROM PUBLIC;", span)
     may_fail = found is None
     if (watched := _watched_columns(trigger)) is not None:
         yield PostgresStatement(f"CALL orajobs.watch_columns({literal(table)}{watched});", span, may_fail)
@@ -48,6 +52,12 @@ def trigger_statements(
         span,
         may_fail,
     )
+
+
+def _definers_rights(function: RoutineName, emitter: Emitter) -> str:
+    """As on Oracle, a role that changes the table needs no rights on what the trigger changes."""
+    schemas = dict.fromkeys([identifier(function.schema or "public"), *["public"] * bool(emitter.dblink)])
+    return f" SECURITY DEFINER SET search_path = pg_catalog, {', '.join(schemas)}, pg_temp"
 
 
 def _watched_columns(trigger: st.Trigger) -> str | None:

@@ -5,7 +5,7 @@ from sqlglot import exp
 from orajobs.grammars.findings import Refusal
 from orajobs.translator.postgres.dialect.text import atom
 from orajobs.translator.postgres.emit.scope import Printers, Scope
-from orajobs.translator.postgres.emit.sql.live_columns import as_oracles, bare, column_of, keeps_order
+from orajobs.translator.postgres.emit.sql.live_columns import as_oracles, bare, column_of, is_grouped_bare, keeps_order
 from orajobs.translator.postgres.emit.sql.queries import item_text, order_by
 from orajobs.translator.typed import expressions as ex
 from orajobs.translator.typed.sql import Aggregate, is_sorted_apart
@@ -40,7 +40,7 @@ def _aggregate(node: Aggregate, scope: Scope, over: str = "") -> str:
         # A key is grouped in its own type, in which an index also gives the least and the greatest.
         if name == "grouping":
             pairs = zip(node.expressions, stored, arguments, strict=True)
-            arguments = [bare(each, scope) if column else text for each, column, text in pairs]
+            arguments = [bare(each, scope) if is_grouped_bare(column) else text for each, column, text in pairs]
         elif keeps_order(stored[0]):
             return as_oracles(f"({name}({bare(node.expressions[0], scope)}){over})", stored[0], scope)
         else:

@@ -5,12 +5,18 @@ from itertools import repeat
 
 from sqlglot import exp
 
-from orajobs.grammars.findings import Code
+from orajobs.grammars.findings import Code, Refusal
 from orajobs.translator.postgres.dialect.lengths import has_length, is_short_enough
 from orajobs.translator.postgres.dialect.text import INDENT, atom, bracketed, clauses, identifier, identifiers, literal
 from orajobs.translator.postgres.emit.scope import Scope
 from orajobs.translator.postgres.emit.sql import queries
-from orajobs.translator.postgres.emit.sql.live_columns import as_stored, column_name, left_out, stored_column
+from orajobs.translator.postgres.emit.sql.live_columns import (
+    as_stored,
+    column_name,
+    left_out,
+    or_default,
+    stored_column,
+)
 from orajobs.translator.postgres.emit.sql.queries import listed, query_clauses, source_text
 from orajobs.translator.postgres.emit.sql.rowids import following
 from orajobs.translator.postgres.target.key_shifts import note_shifts, shifted_columns
@@ -45,6 +51,8 @@ def _change_text(change: st.Change, scope: Scope, into: str) -> str:
             parts = [f"UPDATE {target}", _settings(tree, table, scope)]
         case exp.Delete():
             parts = [f"DELETE FROM {target}"]
+        case _ if (found := scope.existing(relation_of(table))) and found.kind == "view":
+            raise Refusal(f"PostgreSQL cannot MERGE into the target's view {found}.", "Merge into its table.")
         case _:
             parts = [f"MERGE INTO {target}", f"USING {source_text(tree.args['using'], scope)}"]
             parts.append(f"ON {scope.show(tree.args['on'])}")
@@ -77,7 +85,8 @@ def _insert(target: str, columns: Sequence[exp.Expr], rows: exp.Expr, table: exp
         text = _checked(text, value, name, relation)
         if default := defaults.get(name):
             text, value = f"coalesce({text}, {scope.show(default)})", None
-        return as_stored(text, value, stored_column(relation, name), scope)
+        column = stored_column(relation, name)
+        return or_default(as_stored(text, value, column, scope), column)
 
     def shown(items: Sequence[exp.Expr], scope: Scope) -> list[str]:
         values = zip((item.unalias() for item in items), names or repeat(""), strict=False)
@@ -88,9 +97,7 @@ def _insert(target: str, columns: Sequence[exp.Expr], rows: exp.Expr, table: exp
         tuples = rows.expressions if isinstance(rows, exp.Values) else [rows]
         return [head, "VALUES " + ",\n".join(bracketed(shown(row.expressions, scope)) for row in tuples)]
     items = list(zip(_items_of(rows, len(names)), names, strict=True))
-    is_converted = more or any(
-        as_stored("x", item, stored_column(relation, name), scope) != "x" for item, name in items
-    )
+    is_converted = more or any(as_kept("x", item, name) != "x" for item, name in items)
     if not is_converted and not any(name in defaults or _needs_check(item, name, relation) for item, name in items):
         return [head, *query_clauses(rows, scope)]
     if all(item for item, _ in items) and not any(map(rows.args.get, ("distinct", "order", "limit", "offset"))):

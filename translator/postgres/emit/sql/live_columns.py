@@ -82,6 +82,8 @@ def _note_doubts(column: Column, scope: Scope, is_written: bool) -> None:
         doubt, hint = "keeps no time zone, and is taken to hold the time in the server's", "Make it timestamptz."
     elif is_written and digits and (of.precision or 38) > digits and not of.name.startswith("BINARY"):
         doubt, hint = f"is {real.type.written}, which keeps about {digits} digits of a number", "Make it numeric."
+    elif is_written and of.kind is Kind.NUMBER and of.scale is None and (real.type.scale or 0) >= storage.AMPLE_SCALE:
+        doubt, hint = f"is {real.type.written}, which rounds a number's further decimals", "Make it numeric."
     elif is_written and of.kind is Kind.TIMESTAMP and real.type.scale is not None and real.type.scale < (of.scale or 6):
         doubt, hint = f"is {real.type.written}, which rounds the seconds", "Make it timestamp."
     if doubt:
@@ -140,6 +142,19 @@ def _against(node: exp.Expr, operator: str, value: exp.Expr, scope: Scope) -> st
         is_alike = bases.issubset(WHOLE_NUMBERS) or (len(bases) == 1 and real.base in _EXACT)
         return bare(value, scope) if is_alike and (real.base != "bool" or operator in ("=", "<>")) else None
     return storage.comparand(scope.show(value), value, operator, column.type, real, column.stored.truth)
+
+
+def is_grouped_bare(column: Column | None) -> bool:
+    """Any expression over a key may then be selected."""
+    return column is not None and storage.real_column(column).type.base not in ("json", "xml")
+
+
+def or_default(text: str, column: Column | None) -> str:
+    """For a value that is inserted, in the target's type."""
+    stored = column and column.stored
+    return (
+        f"coalesce({text}, {stored.column.default})" if stored and stored.column and stored.is_default_on_null else text
+    )
 
 
 def keeps_order(column: Column | None) -> bool:

@@ -10,7 +10,7 @@ from orajobs.translator.job_views import zoned_name
 from orajobs.translator.postgres.dialect.text import INDENT, WIDTH, atom, clauses, identifier, identifiers, indented
 from orajobs.translator.postgres.emit.scope import Printers, Scope
 from orajobs.translator.postgres.emit.sql.expressions import cast, entries_of, stored_value
-from orajobs.translator.postgres.emit.sql.live_columns import as_oracles, bare, column_of, keeps_order
+from orajobs.translator.postgres.emit.sql.live_columns import as_oracles, bare, column_of, is_grouped_bare, keeps_order
 from orajobs.translator.postgres.tree import walk
 from orajobs.translator.rewrites.for_update import sources_of
 from orajobs.translator.rewrites.zoned_keys import by_instants, is_zoned
@@ -150,7 +150,7 @@ def filter_clause(word: str, clause: exp.Expr | None, scope: Scope, more: Sequen
 def _grouping(key: exp.Expr, scope: Scope) -> str:
     if type(key) in _GROUPINGS:
         return f"{_GROUPINGS[type(key)]} ({', '.join(_grouping(each, scope) for each in key.expressions)})"
-    if isinstance(key, exp.Column) and column_of(key, scope):
+    if isinstance(key, exp.Column) and is_grouped_bare(column_of(key, scope)):
         return bare(key, scope)
     # PostgreSQL would take a constant for a position.
     return cast(scope.show(key), ex.type_of(key), scope) if isinstance(key, exp.Literal | exp.Null) else scope.show(key)
@@ -174,7 +174,7 @@ def order_by(order: exp.Expr, scope: Scope) -> str:
 
 
 def _sort_key(key: exp.Expr, order: exp.Expr, scope: Scope) -> str:
-    is_free = order.parent is not None and not order.parent.args.get("distinct")
+    is_free = order.parent is not None and not (order.parent.args.get("distinct") or order.parent.args.get("spec"))
     if isinstance(key, exp.Column) and is_free and keeps_order(column_of(key, scope)):
         # With its table, or it would mean the item of its name, which no index serves.
         return bare(key, scope._replace(bare_table=None))
@@ -241,7 +241,7 @@ def _column(node: exp.Column, scope: Scope) -> str:
 
 def _widened(node: Widened, scope: Scope) -> str:
     oracle, text = ex.type_of(node), scope.show(node.this)
-    return f"{atom(text)}::numeric" if oracle.kind is Kind.NUMBER else cast(text, oracle, scope)
+    return f"{atom(text)}::numeric" if oracle.kind is Kind.NUMBER else scope.in_order(cast(text, oracle, scope), node)
 
 
 PRINTERS: Printers = {

@@ -24,6 +24,9 @@ _EQUALITIES = (exp.EQ, exp.In)
 def _row_id(node: RowId, scope: Scope) -> str:
     key = scope.target.row_key(node)
     columns = _qualified(node, key)
+    if not key and (found := scope.existing(table_of(node))) and (found.is_partitioned or found.kind == "view"):
+        message = f"The target's {found} is partitioned or a view, and has no fixed key that could stand for its ROWID."
+        raise Refusal(message, "Find its rows by their columns.")
     if not key:
         if (table := table_of(node)) and not all(map(stays_inside, filter(is_fresh, node.root().walk()))):
             scope.frame.rowid_tables.add(table.name)

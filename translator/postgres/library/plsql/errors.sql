@@ -27,6 +27,8 @@ LANGUAGE sql STABLE
 RETURN CASE
     WHEN message ~ '^ORA-\d{5}' THEN message
     WHEN state LIKE 'V%' THEN 'ORA-06510: PL/SQL: unhandled user-defined exception'
+    -- That is how ora2pg writes RAISE_APPLICATION_ERROR.
+    WHEN state ~ '^45\d{3}$' THEN 'ORA-20' || substr(state, 3) || ': ' || message
     WHEN state = '22001' AND context LIKE 'PL/pgSQL%'
         THEN 'ORA-06502: PL/SQL: numeric or value error: character string buffer too small'
     WHEN state = '22003' AND message LIKE 'integer%' THEN 'ORA-01426: numeric overflow'

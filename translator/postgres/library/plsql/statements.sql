@@ -55,6 +55,11 @@ BEGIN
     IF to_regclass(format('pg_temp.%I', name)) IS NULL THEN
         EXECUTE format('CREATE TEMPORARY TABLE %I (LIKE %s INCLUDING ALL) ON COMMIT %s ROWS',
             name, pattern, CASE WHEN emptied_on_commit THEN 'DELETE' ELSE 'PRESERVE' END);
+    ELSIF current_user <> session_user AND pg_get_userbyid(
+        (SELECT relowner FROM pg_catalog.pg_class WHERE oid = format('pg_temp.%I', name)::regclass)) <> current_user
+    THEN
+        -- A trigger with its definer's rights must not run what the session has put on a table of that name.
+        PERFORM orajobs.unsupported(format('the temporary table %s is another role''s', name));
     END IF;
 END $$;
 

@@ -38,6 +38,9 @@ RETURN CASE WHEN value = trunc(value) AND value BETWEEN -9223372036854775808 AND
 CREATE OR REPLACE FUNCTION orajobs.as_uuid(value bytea) RETURNS uuid LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (CASE WHEN length(value) = 16 THEN encode(value, 'hex') END)::uuid;
 
+CREATE OR REPLACE FUNCTION orajobs.as_uuid(value text) RETURNS uuid LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (CASE WHEN value ~* '^([0-9a-f]{4}-?){7}[0-9a-f]{4}$' THEN value END)::uuid;
+
 CREATE OR REPLACE FUNCTION orajobs.nearest_bigint(value numeric) RETURNS bigint
 LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
 RETURN least(greatest(value, -9223372036854775808), 9223372036854775807);
