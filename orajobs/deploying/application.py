@@ -10,16 +10,20 @@ from psycopg import errors, sql
 from psycopg.types.json import Jsonb
 
 from orajobs.deploying import queries
-from orajobs.deploying.ledger import Entry, Key
+from orajobs.deploying.ledger import Entry, Key, read_objects
 from orajobs.deploying.plan import Plan, Write
+from orajobs.deploying.steps import Step
 from orajobs.grammars.findings import Code, InputError
 from orajobs.progress import Progress
 from orajobs.worker.connection import Connection, describe
 
 PATIENCE = 30
 """Seconds for which it goes on trying while another session holds something that it must change."""
+_SIGNATURE = "SELECT oid::regprocedure::text FROM pg_proc WHERE oid = %s"
 _SPARE_NUMBER = 2**31 - 1
-_TRIGGERS = "SELECT format('DROP TRIGGER %%I ON %%s', tgname, tgrelid::regclass) FROM pg_trigger WHERE tgfoid = %s"
+_TRIGGERS = """
+    SELECT quote_ident(tgname), tgrelid::regclass::text, tgenabled
+    FROM pg_trigger WHERE tgfoid = %s AND tgparentid = 0"""
 
 
 def apply(connection: Connection, plan: Plan, progress: Progress) -> None:
@@ -34,7 +38,7 @@ def apply(connection: Connection, plan: Plan, progress: Progress) -> None:
                 return _Application(connection, plan).run(progress)
         except _BusyError as busy:
             if time.monotonic() > deadline:
-                raise InputError(f"Nothing was changed: another session holds a lock that {busy} needs.") from None
+                raise InputError(f"Nothing was changed: {busy}. Try again later.") from None
             time.sleep(0.2)
 
 
@@ -47,9 +51,12 @@ def _about(what: str) -> Iterator[None]:
     try:
         yield
     except errors.LockNotAvailable:
-        raise _BusyError(what) from None
+        raise _BusyError(f"another session holds a lock that {what} needs") from None
     except psycopg.Error as error:
-        hint = f" {error.diag.message_hint}" if error.diag.message_hint else ""
+        # PostgreSQL's own advice there is CASCADE.
+        is_needed = isinstance(error, errors.DependentObjectsStillExist)
+        more = error.diag.message_detail if is_needed else error.diag.message_hint
+        hint = f" {' '.join(more.split())}" if more else ""
         raise InputError(f"Nothing was changed: at {what}, {describe(error).rstrip('.')}.{hint}") from None
 
 
@@ -111,16 +118,18 @@ class _Application:
             self._routine(write)
         elif step.definition and not step.definition.is_predefined:
             formerly = self._spare_names.get(write)
-            define = "CALL orajobs.define(%s, %s, %s, %s, %s)"
-            self._run(define, *step.definition.name, step.statements, formerly, write.keeps_start)
+            define = "CALL orajobs.define(%s, %s, %s, %s, %s, %s)"
+            self._run(define, *step.definition.name, step.statements, formerly, write.keeps_start, write.keeps_state)
         elif write.replaces:
             self._view(step.statements[0])
         else:
-            # A trigger may have moved to another table.
-            for signature in write.rivals:
-                self._drop_triggers(self._oids[signature])
+            # A trigger may have moved to another table. One that is disabled stays so.
+            functions = [self._oids[signature] for signature in write.rivals]
+            was_off = any(state == "D" for each in functions for state in self._drop_triggers(each))
             for statement in step.statements:
                 self._run(statement)
+            for name, table, _ in self._run(_TRIGGERS, functions[0]) if was_off else ():
+                self._run(f"ALTER TABLE {table} DISABLE TRIGGER {name}")
 
     def _attempt(self, statement: str, *expected: type[psycopg.Error]) -> bool:
         try:
@@ -131,16 +140,27 @@ class _Application:
         return True
 
     def _view(self, statement: str) -> None:
-        """PostgreSQL replaces a view only with one that has the same columns."""
-        if not self._attempt(statement, errors.InvalidTableDefinition):
-            self._run(f"DROP VIEW {statement.removeprefix('CREATE OR REPLACE VIEW ').partition(' (')[0]}")
-            self._run(statement)
+        """PostgreSQL's own statement keeps to the old columns. The library's keeps grants, and the views over it."""
+        name, _, rest = statement.removeprefix("CREATE OR REPLACE VIEW ").partition(" (")
+        self._run("CALL orajobs.replace_view(%s, %s)", name, f"({rest.removesuffix(';')}")
+        self._run("CALL orajobs.revalidate_views()")
+
+    def _await_callers(self, step: Step) -> None:
+        callers = self._plan.callers.get(step.subject, set())
+        running = [name for name, each in read_objects(self._connection).items() if each.is_running] if callers else []
+        if job := min(callers.intersection(running), default=None):
+            raise _BusyError(f"{job} is running, and may call {step.subject.name} in its old form")
 
     def _routine(self, write: Write) -> None:
-        """It is replaced where PostgreSQL allows that, since grants and views are lost when it is dropped."""
+        """It is replaced where PostgreSQL allows that, since views keep it from being dropped."""
         step, rivals = write.step, [self._oids[each] for each in write.rivals]
         [statement], before = step.statements, self._run(queries.OVERLOADS, *step.routine)
+        grants = self._run(queries.GRANTS, rivals) if rivals else []
+        if write.waits:
+            self._await_callers(step)
         if not (rivals and self._attempt(statement, errors.InvalidFunctionDefinition, errors.WrongObjectType)):
+            if rivals:
+                self._await_callers(step)
             self._drop(rivals)
             self._run(statement)
         after = self._run(queries.OVERLOADS, *step.routine)
@@ -149,19 +169,25 @@ class _Application:
             raise InputError(
                 f"Nothing was changed: {step.subject.name} would replace {taken}, which deploy did not write."
             )
-        entry = {"key": step.key, "digest": step.digest, "subject": step.subject}
-        self._written[new[0]] = entry | {"application": self._plan.application}
+        self._written[new[0]] = write.entry
+        for (signature,) in self._run(_SIGNATURE, new[0]) if grants else ():
+            self._run(f"REVOKE EXECUTE ON ROUTINE {signature} FROM PUBLIC")
+            for (grantee,) in grants:
+                self._run(f"GRANT EXECUTE ON ROUTINE {signature} TO {grantee}")
         self._drop([old[0] for old in after if old[0] in rivals and _is_confusable(old, new)])
 
     def _drop(self, oids: Sequence[int]) -> None:
         for oid in (each for each in oids if each not in self._written):
             self._drop_triggers(oid)
-            for (signature,) in self._run("SELECT oid::regprocedure::text FROM pg_proc WHERE oid = %s", oid):
+            for (signature,) in self._run(_SIGNATURE, oid):
                 self._run(f"DROP ROUTINE {signature}")
 
-    def _drop_triggers(self, function: int) -> None:
-        for (statement,) in self._run(_TRIGGERS, function):
-            self._run(statement)
+    def _drop_triggers(self, function: int) -> list[str]:
+        """Gives the states that they had."""
+        triggers = self._run(_TRIGGERS, function)
+        for name, table, _ in triggers:
+            self._run(f"DROP TRIGGER {name} ON {table}")
+        return [state for *_, state in triggers]
 
     def _drop_if_unused(self, signature: str) -> None:
         try:

@@ -1,6 +1,7 @@
 """Opens the target, and reads the input as it would be there."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike, fspath
@@ -57,6 +58,10 @@ def target_of(database: Database, paths: list[str]) -> Target:
         for (kind, _), entry in installed.entries.items()
         if kind == "object" and entry["kind"] == "JOB"
     ]
+    variables = defaultdict[str, set[str]](set)
+    for signature, routine in database.routines.items():
+        kind, package, _ = installed.entries.get(("routine", signature), {}).get("subject", ("", "", ""))
+        variables[package] |= {routine.name.upper()} if kind == "package" and routine.name != "_initialize" else set()
     return Target(
         database.live,
         installed.settings.get("user") if installed.is_mine else database.role.upper(),
@@ -64,6 +69,7 @@ def target_of(database: Database, paths: list[str]) -> Target:
         digest(*sorted(map(os.path.abspath, paths))),
         deployed,
         {each.number for each in installed.objects.values() if each.number is not None},
+        variables,
     )
 
 

@@ -3,25 +3,27 @@
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
+from itertools import count
 from pathlib import Path
 
 from orajobs.dependencies.needs import GONE
 from orajobs.deploying.application import apply
 from orajobs.deploying.catalog import Database
 from orajobs.deploying.connecting import opened, paths_of, target_of, with_settings
-from orajobs.deploying.ledger import Entry, read_objects
+from orajobs.deploying.ledger import Entry
 from orajobs.deploying.plan import Plan
-from orajobs.deploying.planner import Planner, name_of
+from orajobs.deploying.planner import Planner
 from orajobs.deploying.privileges import lacked
 from orajobs.deploying.removals import Removals
-from orajobs.deploying.steps import Steps, Subject
+from orajobs.deploying.steps import Steps, Subject, name_of
 from orajobs.deploying.waves import Wave, wave_of
 from orajobs.estate import Estate
-from orajobs.exports.oracle_scripts import oracle_jobs, oracle_scripts
+from orajobs.exports.oracle_scripts import jobs_in, oracle_jobs, oracle_scripts
 from orajobs.exports.server import find_zone
 from orajobs.exports.sqlplus_script import dump_script
 from orajobs.exports.standings import Standing, standings
 from orajobs.grammars.findings import Code, InputError
+from orajobs.linking.indexing import ABSENT_SCRIPT
 from orajobs.options import InputOptions, Pairs, PathName, Paths
 from orajobs.output_files import write_atomically
 from orajobs.progress import Progress, no_progress
@@ -55,7 +57,7 @@ def deploy(request: Request) -> Deployment:
     with opened(request.postgres, request.schemas, only_reads=request.dry_run) as (connection, database):
         wave = read_wave(request, database)
         plan = plan_of(wave, database, connection, request)
-        scripts = _oracle_scripts(wave, request)
+        scripts = _oracle_scripts(wave, plan, request)
         if applies := not (request.dry_run or plan.is_empty):
             apply(connection, plan, request.progress)
         # Before the commit, so that a folder which cannot be written leaves the database as it was.
@@ -84,7 +86,7 @@ def read_wave(request: Request, database: Database) -> Wave:
 
 def plan_of(wave: Wave, database: Database, connection: Connection, request: Request) -> Plan:
     """Raises InputError if it could not be carried out."""
-    estate, link, installed = wave.estate, wave.link, database.installed
+    estate, link = wave.estate, wave.link
     assert isinstance(link.library, TargetCatalog)
     dumped = standings(estate.paths, request.options.get("encoding"), estate.settings)
     steps = Steps(link, wave.scripts)
@@ -94,10 +96,9 @@ def plan_of(wave: Wave, database: Database, connection: Connection, request: Req
         _plan_library(plan, estate.settings, database)
         _plan_homes(plan, link.library, database)
     planner.compare(wave.jobs)
-    # As late as can be, since translating takes time.
-    objects = read_objects(connection) if installed.is_whole else installed.objects
-    running = {name for name, found in objects.items() if found.is_running}
-    Removals(planner, link, database, wave.jobs).plan(request.prune, _is_whole(wave), running)
+    Removals(planner, link, database, wave.jobs).plan(connection, request.prune, _is_whole(wave))
+    if _is_whole(wave) and link.has_dumped_jobs:
+        planner.definitions.finish_those_made(estate.settings.start.timestamp())
     if missing := lacked(plan, steps, wave.jobs, link.library, database):
         raise InputError(
             f"Nothing was changed: the role {database.role} lacks the privilege {'; '.join(missing[:20])}."
@@ -132,7 +133,19 @@ def _plan_homes(plan: Plan, library: TargetCatalog, database: Database) -> None:
     """Each owner's schema is remembered, so that a later deploy needs no --schema and moves nothing."""
     places = library.places
     homes = {owner: home for owner in sorted(places.owners) if (home := places.home(owner))}
+    for owner in places.live.given.keys() - places.live.homes.keys() - {places.installer}:
+        if not any(owner.upper() in entry.capitals or owner == entry.context.user for entry in library.index.entries):
+            raise InputError(
+                f"--schema: the input does not name {owner}. Its own objects are those of {places.installer}."
+            )
     for owner, home in homes.items():
+        former = places.live.homes.get(owner, home)
+        if former != home and (
+            made := [each for each in places.live.relations if each.is_deployed and each.schema == former]
+        ):
+            raise InputError(
+                f"--schema: deploy has created {made[0]} for {owner}, so move that to {home} or drop it first."
+            )
         entry = {"schema": home, "given": owner in places.live.given}
         is_anothers = owner == places.installer and not database.installed.is_mine
         if not is_anothers and database.installed.entries.get(("owner", owner)) != entry:
@@ -145,7 +158,7 @@ def _plan_homes(plan: Plan, library: TargetCatalog, database: Database) -> None:
 def _is_whole(wave: Wave) -> bool:
     """Whether every job that the input has is known by its name."""
     unread = (Code.BAD_INPUT.label, Code.LIMIT.label)
-    is_unread = any(each.code in unread for each in wave.findings)
+    is_unread = any(each.code in unread or each.message.endswith(ABSENT_SCRIPT) for each in wave.findings)
     return not is_unread and not any(job.state == NOT_CREATED and "<" in job.name for job in wave.link.listed)
 
 
@@ -158,11 +171,13 @@ def _as_json(standing: Standing) -> Entry:
     return dict(members())
 
 
-def _oracle_scripts(wave: Wave, request: Request) -> dict[Path, str]:
+def _oracle_scripts(wave: Wave, plan: Plan, request: Request) -> dict[Path, str]:
     if request.oracle_scripts is None:
         return {}
+    if Path(request.oracle_scripts).is_file():
+        raise InputError(f"--oracle-scripts takes a folder, and {request.oracle_scripts} is a file.")
     # A job that stays as it was deployed must not run on both servers either.
-    names = {*map(name_of, wave.jobs), *wave.link.earlier.formerly.keys() & wave.left_out}
+    names = {*map(name_of, wave.jobs), *wave.link.earlier.formerly.keys() & wave.left_out} - plan.stopped
     jobs = oracle_jobs(
         (job for job in wave.link.listed if (job.owner, job.name) in names and job.state not in GONE),
         wave.estate.settings.zone,
@@ -171,4 +186,11 @@ def _oracle_scripts(wave: Wave, request: Request) -> dict[Path, str]:
     scripts = {Path(request.oracle_scripts, name): text for name, text in texts.items()}
     if taken := next(filter(is_foreign, scripts), None):
         raise InputError(f"{taken} was not written by orajobs. Move it, or choose another folder.")
+    # That may be the only way back for an earlier wave.
+    start = Path(request.oracle_scripts, "start_jobs.sql")
+    if start.is_file() and not jobs_in(earlier := start.read_text("utf-8", "replace")) <= jobs_in(scripts[start]):
+        kept = next(path for number in count(1) if not (path := start.with_stem(f"start_jobs_{number}")).exists())
+        message = f"The earlier {start} starts other jobs, and is kept as {kept.name}."
+        plan.findings.add(Code.ON_TARGET.at(None, message, "Give each wave its own folder."))
+        scripts = {kept: earlier} | scripts
     return scripts

@@ -20,19 +20,22 @@ _PARTS = """
     SELECT nspname IS NOT NULL AND NOT has_schema_privilege(n.oid, 'USAGE'), pg_has_role(nspowner, 'MEMBER'),
         ARRAY(SELECT relname::text FROM pg_class WHERE relnamespace = n.oid AND relkind = 'r')
     FROM (SELECT) AS one LEFT JOIN pg_namespace n ON nspname = 'orajobs'"""
-_OBJECTS = "SELECT owner, name, kind, job_number, is_running FROM orajobs.scheduler_objects() WHERE NOT is_predefined"
+_OBJECTS = """
+    SELECT owner, name, kind, job_number, is_running, has_run
+    FROM orajobs.scheduler_objects() WHERE NOT is_predefined"""
 # Someone may have dropped what was deployed, and made another under its name.
 _ENTRIES = """
     SELECT kind, name, entry FROM orajobs.ledger() WHERE is_mine AND NOT (kind = 'object' AND name IN (
         SELECT owner || '.' || name FROM orajobs.scheduler_objects()
         WHERE owner IS NOT NULL AND NOT (is_defined OR is_predefined)))"""
-_OLDER_OBJECTS = "SELECT owner, name, kind, job_number, running FROM orajobs.object WHERE deleted_at IS NULL"
+_OLDER_OBJECTS = "SELECT owner, name, kind, job_number, running, false FROM orajobs.object WHERE deleted_at IS NULL"
 
 
 class SchedulerObject(NamedTuple):
     kind: str
     number: int | None
     is_running: bool
+    has_run: bool
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from orajobs.deploying.ledger import Entry, Key
 from orajobs.deploying.steps import Step, Subject
-from orajobs.grammars.findings import Findings
+from orajobs.grammars.findings import Code, Findings
 from orajobs.results import Change
 from orajobs.translator.typed.symbols import Name
 
@@ -17,14 +17,20 @@ class Write:
     """A step to carry out."""
 
     step: Step
+    entry: Entry = field(default_factory=dict, compare=False)
+    """A routine's, for the ledger."""
     replaces: bool = False
     rivals: tuple[str, ...] = ()
     """The signatures of the routines of its name that are no longer wanted. For a trigger, that of its function."""
     others: tuple[str, ...] = ()
     """Those of its name that someone else wrote."""
+    waits: bool = False
+    """It must not change while a job that may call it is running."""
     formerly: Name | None = None
     """A DBMS_JOB job's name until now."""
     keeps_start: bool = True
+    keeps_state: bool = False
+    """Whether the job is enabled, its start and the runs that it has left stay, whatever its definition says."""
 
 
 @dataclass
@@ -37,6 +43,10 @@ class Plan:
     search_path: list[str] = field(default_factory=list)
     writes: list[Write] = field(default_factory=list)
     standings: dict[Name, Entry] = field(default_factory=dict)
+    stopped: set[Name] = field(default_factory=set)
+    """The jobs that a dump shows to be cut over already."""
+    callers: dict[Subject, set[Name]] = field(default_factory=dict)
+    """The deployed jobs that may call each routine whose form changes."""
     retired: list[Name] = field(default_factory=list)
     dropped: dict[str, Subject] = field(default_factory=dict)
     """Routines, by signature. A trigger's takes the trigger along."""
@@ -48,6 +58,13 @@ class Plan:
     def note(self, subject: Subject, action: Action) -> None:
         """An object whose parts fare differently is changed."""
         self.actions[subject] = action if self.actions.get(subject, action) == action else "change"
+
+    def add(self, action: Action, write: Write, subject: Subject | None = None) -> None:
+        self.note(subject or write.step.subject, action)
+        self.writes += [write] if action != "keep" else []
+
+    def warn(self, step: Step, message: str, hint: str) -> None:
+        self.findings.add(Code.ON_TARGET.at(step.span, message, hint))
 
     @property
     def is_empty(self) -> bool:

@@ -57,7 +57,8 @@ COLUMNS = f"""
         CASE WHEN attidentity <> '' THEN (
             SELECT format('nextval(%%L)', objid::regclass) FROM pg_depend
             WHERE (classid, refclassid, refobjid, refobjsubid, deptype) = (c.tableoid, c.tableoid, c.oid, attnum, 'i'))
-        WHEN atthasdef THEN (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE (adrelid, adnum) = (c.oid, attnum))
+        WHEN atthasdef THEN (
+            SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE (adrelid, adnum) = (c.oid, attnum))
         END AS default,
         attidentity = 'a' OR attgenerated <> '' AS is_generated,
         EXISTS (SELECT FROM pg_collation o WHERE o.oid = attcollation AND collname NOT IN ('default', 'C', 'POSIX'))
@@ -94,3 +95,16 @@ OVERLOADS = """
     WHERE nspname = %s::name AND proname = %s::name"""
 
 WRITTEN = f"SELECT p.oid, p.oid::regprocedure::text, {FINGERPRINT} FROM pg_proc p WHERE p.oid = ANY (%s::oid[])"
+
+SOURCES = f"""
+    SELECT p.oid::regprocedure::text, concat(prosrc, pg_get_function_sqlbody(p.oid), pg_get_function_arguments(p.oid))
+    FROM pg_proc p WHERE pronamespace::regnamespace::text !~ '^(pg_catalog|information_schema)$'
+        AND obj_description(pronamespace, 'pg_namespace') IS DISTINCT FROM 'orajobs' AND {_OF_NO_EXTENSION.format("p")}
+    UNION ALL
+    SELECT '', coalesce(string_agg(refobjid::regproc::text, ' '), '') FROM pg_depend
+    WHERE refclassid = 'pg_proc'::regclass AND classid NOT IN ('pg_proc'::regclass, 'pg_trigger'::regclass)"""
+"""Each routine's text, and as one more the names that views, defaults, checks and indexes call."""
+
+GRANTS = """
+    SELECT DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
+    FROM pg_catalog.pg_proc, aclexplode(proacl) WHERE oid = ANY (%s::oid[])"""

@@ -1,112 +1,164 @@
 """What deploy wrote and the input no longer has. Tables, views and sequences always stay."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 
 from orajobs.dependencies.needs import Needs
 from orajobs.deploying.catalog import Database
-from orajobs.deploying.ledger import Entry
-from orajobs.deploying.planner import Planner, name_of
-from orajobs.deploying.steps import Subject, subject_of
-from orajobs.grammars.findings import Code
+from orajobs.deploying.ledger import Entry, read_objects
+from orajobs.deploying.mentions import Part, still_named
+from orajobs.deploying.planner import Planner
+from orajobs.deploying.steps import RELATIONS, Subject, name_of, subject_of
+from orajobs.grammars.findings import Code, InputError
 from orajobs.linking.linker import Link
 from orajobs.runtime.scheduler.job_summary import NOT_CREATED
+from orajobs.translator.typed.schema import Unit
 from orajobs.translator.typed.symbols import Name
+from orajobs.worker.connection import Connection
 
 _USERS_FIRST = ("JOB", "CHAIN", "PROGRAM", "INCOMPATIBILITY", "RESOURCE", "GROUP", "WINDOW", "SCHEDULE", "JOB CLASS")
 
 
 class Removals:
     def __init__(self, planner: Planner, link: Link, database: Database, chosen: Sequence[Needs]) -> None:
-        self._planner, self._plan, self._link, self._installed = planner, planner.plan, link, database.installed
-        self._chosen = chosen
-        self._objects = {
-            Name(*each["name"]): each for key, each in self._installed.entries.items() if key[0] == "object"
-        }
+        self._planner, self._plan, self._link, self._database = planner, planner.plan, link, database
+        self._present = database.installed.objects
+        entries = (entry for (kind, _), entry in database.installed.entries.items() if kind == "object")
+        self._objects = {name: entry for entry in entries if (name := Name(*entry["name"])) in self._present}
         self._jobs = {name: entry for name, entry in self._objects.items() if entry["kind"] == "JOB"}
+        self._chosen = [name_of(needs) for needs in chosen]
+        self._wanted = {subject.unit for name in self._chosen for subject in planner.reach[name]}
+        self._in_use = {subject.unit for reach in planner.reach.values() for subject in reach}
 
-    def plan(self, prunes: bool, is_whole: bool, running: Set[Name]) -> None:
+    def plan(self, connection: Connection, prunes: bool, is_whole: bool) -> None:
         """Unless the input `is_whole`, a job that seems to have left may only not have been read."""
-        pruned = self._jobs_that_left(prunes, is_whole)
-        renewed = {self._link.earlier.formerly.get(name_of(needs)) for needs in self._chosen}
-        linked = {self._link.earlier.formerly.get(name): reach for name, reach in self._planner.reach.items()}
-        needed: dict[str, Name] = {}
-        """What the jobs may call that go on in their old form, with one of them."""
-        for name, entry in self._jobs.items():
-            is_current = name in renewed or (name in linked and self._planner.behind.isdisjoint(linked[name]))
-            if name in running or not (is_current or name in pruned):
-                needed |= dict.fromkeys(entry["uses"], name)
-        in_use = {subject.unit for reach in self._planner.reach.values() for subject in reach}
-        prunes = prunes and is_whole
-        self._routines(needed, in_use, prunes, running)
-        self._warn_of_shared_code(renewed | pruned | {*linked})
-        for name, entry in sorted(self._objects.items(), key=lambda each: _rank(each[1])) if prunes else ():
-            is_unused = entry["kind"] != "JOB" and str(name) not in in_use and str(name) not in needed
-            if is_unused and self._is_ours(entry) and name in self._installed.objects:
-                self._retire(name, entry)
+        if not self._database.installed.is_whole:
+            return
+        pruned = set(self._jobs_that_left(prunes and is_whole, is_whole))
+        formerly, planner = self._link.earlier.formerly, self._planner
+        current = {formerly.get(name) for name, reach in planner.reach.items() if planner.behind.isdisjoint(reach)}
+        self._check_unlinked(pruned.union(formerly[name] for name in planner.reach if name in formerly))
+        for job, entry in self._jobs.items() if planner.reshaped else ():
+            for subject in (each for each in planner.reshaped if each.name in entry["uses"]):
+                self._plan.callers.setdefault(subject, set()).add(job)
+        # As late as can be, since translating takes time.
+        running = {name for name, found in read_objects(connection).items() if found.is_running}
+        old = (name for name in self._jobs if name in running or not (name in current or name in pruned))
+        needed = {unit: name for name in old for unit in self._jobs[name]["uses"]}
+        spare: dict[Part, str] = dict(self._spare_routines(needed, running, prunes and is_whole))
+        for name, entry in self._objects.items() if prunes and is_whole else ():
+            if (
+                entry["kind"] != "JOB"
+                and self._is_ours(entry)
+                and not (str(name) in self._in_use or str(name) in needed)
+            ):
+                spare[name] = name.name
+        self._remove(connection, spare, {*pruned, *filter(None, current)})
 
     def _is_ours(self, entry: Entry) -> bool:
         return entry["application"] in self._link.earlier.applications
 
-    def _retire(self, name: Name, entry: Entry) -> None:
+    def _retire(self, name: Name) -> None:
         self._plan.retired.append(name)
-        self._plan.actions[subject_of(entry["kind"], name)] = "drop"
+        self._plan.actions[subject_of(self._objects[name]["kind"], name)] = "drop"
         self._plan.entries.setdefault(("object", str(name)), None)
 
-    def _jobs_that_left(self, prunes: bool, is_whole: bool) -> set[Name]:
-        link, pruned = self._link, set()
+    def _jobs_that_left(self, prunes: bool, is_whole: bool) -> Iterator[Name]:
+        """Gives those that are pruned."""
+        link, earlier = self._link, self._link.earlier
         listed = {Name(job.owner, job.name): job.state for job in link.listed if job.state != "DROPPED"}
-        present = {
-            link.earlier.formerly.get(name, name if state == NOT_CREATED else None) for name, state in listed.items()
-        }
+        present = {earlier.formerly.get(name, name if state == NOT_CREATED else None) for name, state in listed.items()}
+        new = (name for name in self._chosen if name not in earlier.formerly)
+        namesakes = {earlier.marks[name].what if name in earlier.marks else name.name: name for name in new}
         for name, entry in self._jobs.items():
-            if name in present or not self._is_ours(entry) or name not in self._installed.objects:
+            if name in present or not self._is_ours(entry):
                 continue
-            if prunes and is_whole and link.selection.takes(name):
-                pruned.add(name)
-                self._retire(name, entry)
+            if prunes and link.selection.takes(name):
+                self._retire(name)
+                yield name
                 continue
+            if (twin := namesakes.get(entry["marks"][0] if entry["marks"] else name.name)) and twin.owner != name.owner:
+                raise InputError(
+                    f"Nothing was changed: {twin} would run beside {name}, which was deployed from this input."
+                    f" Pass --user {name.owner} to keep that owner, or --prune to replace its jobs."
+                )
             hint = "Deploy with --prune to remove it." if link.selection.takes(name) else "Choose it, with --prune."
             hint = hint if is_whole else "Nothing is pruned while a part of the input cannot be read or run."
+            message = f"The job {name} is deployed, and has left the input."
             self._plan.actions.setdefault(subject_of("job", name), "keep")
-            self._plan.findings.add(
-                Code.LEFT_INPUT.at(None, f"The job {name} is deployed, and has left the input.", hint)
-            )
-        return pruned
+            self._plan.findings.add(Code.LEFT_INPUT.at(None, message, hint))
 
-    def _routines(self, needed: dict[str, Name], in_use: Set[str], prunes: bool, running: Set[Name]) -> None:
-        planner, plan = self._planner, self._plan
-        wanted = {subject.unit for needs in self._chosen for subject in planner.reach[name_of(needs)]}
-        formerly = (
-            self._jobs.get(self._link.earlier.formerly.get(name_of(each), Name("", ""))) for each in self._chosen
-        )
-        let_go = {unit for entry in formerly if entry for unit in entry["uses"]} - in_use
-        called = (each for needs in self._link.statements for each in needs.usage.stand_ins.items())
-        lent = {str(signature.unit) for routine, signature in called if routine.is_deployed}
-        for signature, entry in planner.stale.items():
-            subject = Subject(*entry["subject"])
-            is_unused = subject.unit not in in_use and prunes and self._is_ours(entry)
-            # A trigger has effects for as long as it is there.
-            is_over = subject.unit in wanted or is_unused or (subject.kind == "trigger" and subject.unit in let_go)
-            if not is_over or subject.unit in lent or planner.is_edited(signature):
-                continue
-            if not (job := needed.get(subject.unit)):
-                plan.dropped[signature] = subject
-                plan.note(subject, "drop")
-            elif subject.unit in wanted:
-                why = "is running" if job in running else "is not deployed anew"
-                message = f"{signature} is no longer needed by the chosen jobs, and stays because {job} {why}."
-                plan.findings.add(Code.ON_TARGET.at(None, message, "A later deploy removes it."))
-
-    def _warn_of_shared_code(self, known: Set[Name | None]) -> None:
-        changed = {each.unit for each, action in self._plan.actions.items() if action == "change"}
-        for name, entry in self._jobs.items():
-            if (
-                name not in known
-                and name in self._installed.objects
-                and (shared := changed.intersection(entry["uses"]))
-            ):
+    def _check_unlinked(self, known: Set[Name]) -> None:
+        """A job that is blocked, has left, or is another input's cannot be translated for the code's new form."""
+        changed = {each.name for each, action in self._plan.actions.items() if action == "change"}
+        reshaped = {each.name for each in self._planner.reshaped}
+        for name, entry in (each for each in self._jobs.items() if each[0] not in known):
+            if shared := reshaped.intersection(entry["uses"]):
+                raise InputError(
+                    f"Nothing was changed: {min(shared)} changes its parameters or begins or ceases to commit, and"
+                    f" {name} still uses it as it was. Deploy that job along with these, or remove it."
+                )
+            if shared := changed.intersection(entry["uses"]):
                 message = f"{name} stays as it was deployed, and uses {min(shared)}, which changes."
                 self._plan.findings.add(Code.ON_TARGET.at(None, message, "Check that it still suits that job."))
+
+    def _spare_routines(self, needed: dict[str, Name], running: Set[Name], prunes: bool) -> Iterator[tuple[str, str]]:
+        """`needed` has what the jobs may call that go on in their old form, each with one of them."""
+        routines, formerly = self._planner.routines, self._link.earlier.formerly
+        let_go = {
+            unit
+            for name in self._chosen
+            if formerly.get(name) in self._jobs
+            for unit in self._jobs[formerly[name]]["uses"]
+        }
+        called = (each for needs in self._link.statements for each in needs.usage.stand_ins.items())
+        lent = {str(signature.unit) for routine, signature in called if routine.is_deployed}
+        for signature, entry in routines.stale.items():
+            subject, (schema, name, _) = Subject(*entry["subject"]), self._database.routines[signature]
+            is_unused = subject.unit not in self._in_use and prunes and self._is_ours(entry)
+            is_gone = subject.kind == "trigger" and subject.unit in let_go and not self._has_trigger(subject)
+            is_over = subject.unit in self._wanted or is_unused or is_gone
+            if not is_over or subject.kind in RELATIONS or subject.unit in lent or routines.is_edited(signature):
+                continue
+            if not (job := needed.get(subject.unit)):
+                is_packaged = subject.kind == "package" or subject.name != subject.unit
+                yield signature, f"{schema}." if name == "_initialize" else f"{schema}.{name}" if is_packaged else name
+            elif subject.unit in self._wanted:
+                why = "is running" if job in running else "is not deployed anew"
+                message = f"{signature} is no longer needed by the chosen jobs, and stays because {job} {why}."
+                self._plan.findings.add(Code.ON_TARGET.at(None, message, "A later deploy removes it."))
+
+    def _has_trigger(self, subject: Subject) -> bool:
+        """One that the input still has fires for other programs, even if no job reaches it any more."""
+        found = self._link.library.get(Name(*subject.name.split(".", 1)), "TRIGGER")
+        return isinstance(found, Unit) and found.enabled
+
+    def _remove(self, connection: Connection, spare: dict[Part, str], planned: Set[Part]) -> None:
+        """An old overload goes even if others use its name, which a new one has."""
+        written, stale = self._planner.routines.written, self._planner.routines.stale
+        renewed = {
+            name for name, entry in written.items() if name not in stale and entry["subject"][0] not in RELATIONS
+        }
+        ignored = {*planned, *renewed, *(name for name in self._objects if str(name) in self._wanted)}
+        kept_names = {write.step.routine for write in self._plan.writes} | {
+            self._database.routines[each][:2] for each in renewed
+        }
+        replaced: set[Part] = {
+            each
+            for each, word in spare.items()
+            if isinstance(each, str)
+            and (
+                self._database.routines[each][:2] in kept_names
+                or (word.endswith(".") and Subject(*stale[each]["subject"]).unit in self._wanted)
+            )
+        }
+        others = {part: word for part, word in spare.items() if part not in replaced}
+        staying = still_named(connection, others, ignored | replaced) if others else set()
+        for part in (each for each in spare if each not in staying and isinstance(each, str)):
+            self._plan.dropped[part] = subject = Subject(*stale[part]["subject"])
+            self._plan.note(subject, "drop")
+        objects = (each for each in spare if each not in staying and isinstance(each, Name))
+        for name in sorted(objects, key=lambda each: _rank(self._objects[each])):
+            self._retire(name)
 
 
 def _rank(entry: Entry) -> int:

@@ -61,6 +61,10 @@ def subject_of(kind: str, name: Name) -> Subject:
     return Subject(kind.lower(), str(name), str(name))
 
 
+def name_of(needs: Needs) -> Name:
+    return Name(needs.job.owner, needs.job.name)
+
+
 class Steps:
     def __init__(self, link: Link, scripts: Sequence[TranslatedScript]) -> None:
         assert link.library.places
@@ -72,6 +76,9 @@ class Steps:
         for node in (node for script in link.scripts for node in script.statements if isinstance(node, schema.Linked)):
             if isinstance(node.statement, schema.Create):
                 self._note(node.statement.object, node.span)
+        self._sources = defaultdict[Subject, list[str]](list)
+        for source, owner in self._subjects.items():
+            self._sources[owner].append(digest(source.written))
         self.all: list[Step] = []
         self.of: defaultdict[Subject, list[Step]] = defaultdict(list)
         waiting: list[tuple[str, Span | None]] = []
@@ -92,6 +99,13 @@ class Steps:
             return
         self.all.append(step)
         self.of[step.subject] += [step] if step.object else []
+
+    def source_of(self, subject: Subject) -> str:
+        """A digest of Oracle's text."""
+        return digest(*self._sources[subject])
+
+    def is_there(self, relation: Subject) -> bool:
+        return self._link.library.existing(self._objects[relation]) is not None
 
     def place_of(self, relation: Name) -> tuple[str, str]:
         schema, name = self._names.relation(relation)

@@ -1,11 +1,11 @@
 """The jobs that can be deployed now, translated without those that cannot."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, replace
 
 from orajobs.dependencies.needs import Needs
 from orajobs.deploying.catalog import Database
-from orajobs.deploying.planner import name_of
+from orajobs.deploying.steps import name_of
 from orajobs.estate import Estate
 from orajobs.grammars.findings import Code, Finding, Findings, InputError
 from orajobs.inspection.causes import blockers
@@ -36,11 +36,12 @@ def wave_of(estate: Estate, target: Target, database: Database, dblink: str | No
         link, inspection = estate.link, inspect_estate(estate, dblink)
         assert link and estate.relink
         blocked, jobs, own, others = set(), [], set[Finding](), set[Finding]()
+        renamed = {old: new for new, old in link.earlier.formerly.items()}
         for needs, details in zip(link.jobs, inspection.job_details, strict=True):
             name = name_of(needs)
             is_chosen = link.selection.takes(name) and needs.job.state != "DROPPED"
             (own if is_chosen else others).update(details.findings)
-            causes = [*details.job.causes, *_clashes(needs, link, database)]
+            causes = [*details.job.causes, *_clashes(needs, link, database, renamed, target.left_out)]
             if not causes and details.job.verdict in READY:
                 jobs += [needs] if is_chosen and needs in link.statements else []
             elif needs.job.state != "DROPPED":
@@ -58,12 +59,17 @@ def wave_of(estate: Estate, target: Target, database: Database, dblink: str | No
         estate = estate.relink(target)
 
 
-def _clashes(needs: Needs, link: Link, database: Database) -> Iterator[str]:
+def _clashes(
+    needs: Needs, link: Link, database: Database, renamed: Mapping[Name, Name], left_out: Set[Name]
+) -> Iterator[str]:
+    """`renamed` has the input's name for each deployed job."""
     name, number, installed = name_of(needs), needs.job.number, database.installed
-    formerly = link.earlier.formerly
     holders = (each for each, found in installed.objects.items() if number is not None and found.number == number)
     holder = name if name in installed.objects else next(holders, None) if needs.job.is_number_given else None
-    if holder and formerly.get(holder) != holder and holder not in formerly.values():
+    moved = renamed.get(holder) if holder else None
+    if holder and moved and moved != name and (moved in left_out or not link.selection.takes(moved)):
+        yield f"Its number is still that of {moved}, which must be deployed along with it"
+    elif holder and not moved:
         origin = "has left the input" if installed.has("object", str(holder)) else "deploy did not create"
         yield f"The target has a {installed.objects[holder].kind.lower()} of that name, which {origin}"
 

@@ -61,6 +61,11 @@ def oracle_scripts(jobs: Sequence[OracleJob], dumping: str) -> dict[str, str]:
     }
 
 
+def jobs_in(script: str) -> set[tuple[str, ...]]:
+    """The owners and names of those that one of the scripts lists. A DBMS_JOB job goes by its text."""
+    return set(re.findall(r"^  job\((.*?), '(?:\d+ (?=\[))?(.*)', (?:TRUE|FALSE), ", script, re.MULTILINE))
+
+
 def _read(name: str) -> str:
     return files("orajobs.exports").joinpath("oracle", name).read_text(encoding="utf-8")
 

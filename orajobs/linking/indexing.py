@@ -9,6 +9,8 @@ from orajobs.grammars.findings import Code, Finding
 from orajobs.grammars.syntax.nodes import ErrorNode, Script, Unparsed
 from orajobs.translator.linking.index import Index
 
+ABSENT_SCRIPT = "is not in the input's folders"
+
 
 def file_findings(scripts: list[Script]) -> list[Finding]:
     """What could not be read at all."""
@@ -26,7 +28,7 @@ def _about_files(findings: Iterable[Finding]) -> Iterable[Finding]:
     """A script that is named and absent may have held a job, but is more often made by a build."""
     for finding in findings:
         is_bad_file = finding.code == Code.BAD_INPUT.label and "variable" not in finding.message
-        if finding.message.endswith("is not in the input's folders"):
+        if finding.message.endswith(ABSENT_SCRIPT):
             yield replace(finding, code=Code.IGNORED_TEXT.label, severity=Code.IGNORED_TEXT.severity)
         elif finding.code == Code.LIMIT.label or is_bad_file:
             yield finding

@@ -25,6 +25,8 @@ class Definition(NamedTuple):
     name: Name
     nodes: list[Node]
     is_predefined: bool = False
+    text: str = ""
+    """Oracle's calls."""
     start: str = ""
     """Its start as the input writes it, whatever the clock makes of that."""
     session: str = ""
@@ -77,7 +79,9 @@ class JobScript:
         kind = "JOB" if isinstance(part, DbmsJob) else part.kind
         settings = repr((part.nls.env, getattr(part, "session_zone", None))) if isinstance(part, Job | DbmsJob) else ""
         is_predefined = bool(getattr(part, "predefined_state", None))
-        self.definitions.append(Definition(kind, part.name, own, is_predefined, calls.start_of(part), settings))
+        self.definitions.append(
+            Definition(kind, part.name, own, is_predefined, calls.text, calls.start_of(part), settings)
+        )
         return [*written, *session, *own]
 
     def _absent_class(self, job: Job) -> list[Node]:

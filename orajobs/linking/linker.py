@@ -50,6 +50,7 @@ class Link:
     selection: JobSelection = field(default_factory=JobSelection)
     listed: list[JobSummary] = field(default_factory=list)
     """All the input's jobs, chosen or not."""
+    has_dumped_jobs: bool = False
     earlier: EarlierJobs = field(default_factory=EarlierJobs)
 
 
@@ -69,6 +70,7 @@ def link(
     with discovery.server:
         discovery.do(partial(linker.run, read))
     findings.extend(linker.findings)
+    linker.link.has_dumped_jobs = dumps.has("JOB_NAME", "JOB_ACTION") or dumps.has("JOB", "WHAT")
     return linker.link
 
 
@@ -121,7 +123,7 @@ class _Linker:
         self.link.earlier = recognised(discovery, names, target)
         owners = {owner for job in jobs for owner in (job.owner, job.schema) if owner}
         self.link.library = TargetCatalog(discovery.library, target.live, discovery.server.settings.user, owners)
-        self._reach = Reach(discovery, self.link.library)
+        self._reach = Reach(discovery, self.link.library, target.variables)
 
     def _chosen(self) -> list[JobSummary]:
         listed, target = self.link.listed, self._target

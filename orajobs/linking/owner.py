@@ -10,7 +10,9 @@ from orajobs.translator.typed.symbols import Name
 FEWEST_TABLES = 3
 """Code may well read another owner's table of the same name, but hardly this many."""
 _NOBODY = ("SYS", "SYSTEM", "PUBLIC")
-_JOB_OWNER = re.compile(r"""\b(?:CREATE_JOB\s*\(|JOB_NAME\s*=>)\s*'"?([\w$#]+)"?\.|\bPUSER\s*=>\s*'([\w$#]+)'""", re.I)
+_JOB_OWNER = re.compile(
+    r"""\b(?:CREATE_JOB\s*\(|JOB_NAME\s*=>)\s*'(?!"[\w$#]+\.)"?([\w$#]+)"?\.|\bPUSER\s*=>\s*'([\w$#]+)'""", re.I
+)
 _OWNED_TABLE = re.compile(r'\b(?:FROM|(?:INSERT|MERGE)\s+INTO|UPDATE|JOIN|TABLE)\s+"?([\w$#]+)"?\."?([\w$#]+)')
 
 

@@ -1,7 +1,7 @@
 """What a job reaches besides what its code names: the other ends of foreign keys, and what computed names may mean."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 from itertools import pairwise
 
@@ -28,8 +28,11 @@ _COMPUTED = "A name here is computed at run time, so the job may reach more than
 
 
 class Reach:
-    def __init__(self, discovery: Discovery, library: LazyCatalog) -> None:
-        """`library` is the one on which the scripts ran, unless there is a target."""
+    def __init__(
+        self, discovery: Discovery, library: LazyCatalog, variables: Mapping[str, Set[str]] | None = None
+    ) -> None:
+        """`library` is the one on which the scripts ran, unless there is a target, which may have `variables`."""
+        self._variables = variables or {}
         self._discovery = discovery
         self.library, self.analyzer, self._texts = library, discovery.server.analyzer, discovery.texts
         if library is not discovery.library:
@@ -39,6 +42,7 @@ class Reach:
             )
             library.units, self.analyzer.environment.future = self.analyzer.units, library
             self._texts = TextTracer(self.analyzer)
+            library.expect(*(f"{package}.{each}" for package, names in self._variables.items() for each in names))
         self._keys: dict[Name, tuple[list[Constraint], list[Finding]]] = {}
         self._named: dict[Name, set[tuple[str, ...]]] = {}
 
@@ -52,6 +56,9 @@ class Reach:
         while is_installed and size < (size := len(usage.relations) + len(usage.code) + len(needs.parts)):
             self._related(usage, tracer)
             self._scheduled(needs, tracer)
+            for _, package in list(usage.units):
+                for variable in self._variables.get(str(package), ()):
+                    tracer.declaration(package, variable)
             for _, name in self.library.index.like(usage.literals) if usage.reads_dictionary else ():
                 self._take(name, tracer, bool(usage.computed))
             if usage.computed:

@@ -1,5 +1,6 @@
 """The calls that create the scheduler's objects as the scripts leave them."""
 
+import re
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
@@ -66,6 +67,8 @@ class SchedulerCalls:
         self._zone: tzinfo | None = None
         self.findings: list[Finding] = []
         """Those about the object that was written last."""
+        self.text = ""
+        """Its calls, without what is computed from the clock."""
 
     def scheduler(self, span: Span) -> list[nodes.Node]:
         given = self._server.scheduler.catalog.global_attributes
@@ -79,6 +82,7 @@ class SchedulerCalls:
     def statements(self, made: Created) -> list[nodes.Node]:
         """The last one creates it. One of Oracle's own has none, unless the scripts change it."""
         assert made.span
+        self.text = ""
         if isinstance(made, SchedulerObject) and made.predefined_state:
             self.findings = []
             changes = list(self._changes(made, made.predefined_state))
@@ -166,6 +170,7 @@ class SchedulerCalls:
 
     def _block(self, calls: list[str], span: Span) -> nodes.Node:
         source = Source(span.source.file, text := f"BEGIN {' '.join(calls)} END;", span.line)
+        self.text += re.sub(rf"{re.escape(PLACEHOLDER)}\d+", "", text)
         if source.text != text:
             self.findings.append(removed_from(span, "a value that this call computes"))
         block, span = read_statement(Span.whole(source), self._server.limits), _apart(span)

@@ -1,7 +1,7 @@
 """Which of the input's jobs are those that an earlier deploy put on the target."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import count
@@ -46,6 +46,8 @@ class Target:
     deployed: Sequence[DeployedJob] = ()
     numbers: Set[int] = frozenset()
     """Those of the DBMS_JOB jobs that it has."""
+    variables: Mapping[str, Set[str]] = field(default_factory=dict)
+    """Those of each deployed package. They keep their first values, since jobs that are not linked may read them."""
     takes_deployed: bool = False
     """Jobs that are deployed and not chosen are linked too, so that the code which they share keeps suiting them."""
     left_out: Set[Name] = frozenset()
@@ -66,10 +68,16 @@ def recognised(discovery: Discovery, names: Set[Name], target: Target) -> Earlie
     named = [each for each in target.deployed if each.name in names]
     marks = {job: _marks_of(job) for job in queue.jobs.values()}
     numbered = [each for each in target.deployed if each.marks]
-    pairs = _paired(marks, numbered, ("what", "interval"), ("what",))
+    pairs = _paired(marks, numbered, ("what", "interval", "file"))
     applications = [*dict.fromkeys([*(each.application for each in (*named, *pairs.values())), target.application])]
-    rest = {each for each in numbered if each.application in applications}.difference(pairs.values())
-    pairs |= _paired({job: marks[job] for job in marks if job not in pairs}, rest, ("number",), ("interval", "file"))
+    # Only a job that does the same at the same times can be another application's.
+    own = [each for each in numbered if each.application in applications]
+    for among, likenesses in (
+        (numbered, [("what", "interval")]),
+        (own, [("what",), ("number",), ("interval", "file")]),
+    ):
+        rest = {job: marks[job] for job in marks if job not in pairs}
+        pairs |= _paired(rest, set(among).difference(pairs.values()), *likenesses)
 
     given = {job.number for job in marks if job.is_number_given}
     taken = {*target.numbers, *given, *(each.number for each in numbered)}

@@ -14,7 +14,7 @@ from orajobs.deploying.application import apply
 from orajobs.deploying.connecting import opened, paths_of, target_of, with_settings
 from orajobs.deploying.ledger import Installed, read_installed
 from orajobs.deploying.plan import Plan
-from orajobs.deploying.planner import name_of
+from orajobs.deploying.steps import name_of
 from orajobs.deploying.waves import Wave
 from orajobs.estate import Estate
 from orajobs.exports.server import dumped_zone

@@ -272,7 +272,7 @@ def test_dbms_jobs_are_known_again_without_their_numbers(empty_dsn, profile):
 
 
 def test_a_second_owners_jobs_join_the_first(library_dsn):
-    deployed(library_dsn, job())
+    deployed(library_dsn, job(name="FIRST"))
     text = NOTES + procedure("p", note(1)) + job("p;")
     assert deployed(library_dsn, text, user="HR").ok
     rows(library_dsn, "CALL dbms_scheduler.run_job('HR.J')")

@@ -285,16 +285,16 @@ class Tracer:
     def _declarations_named(self, code: Span | str, own: Name | None) -> None:
         for path in _paths(code):
             if own:
-                self._declaration(own, path[0])
+                self.declaration(own, path[0])
             for at in range(min(len(path) - 1, 2)):
                 if package := self._package_named(path[: at + 1]):
-                    self._declaration(package, path[at + 1])
+                    self.declaration(package, path[at + 1])
 
     def _package_named(self, path: tuple[str, ...]) -> Name | None:
         """It is among those that analysis has already fetched, so that a mere word in a string fetches nothing."""
         return next((name for name in self._texts.packages(path[-1]) if path[:-1] in ((), (name.owner,))), None)
 
-    def _declaration(self, package: Name, name: str) -> None:
+    def declaration(self, package: Name, name: str) -> None:
         for unit in self._parts(package):
             for span in _declarations(unit.source).get(name, ()):
                 if span not in self.usage.code and isinstance(found := self._definition(package), typed.Package):

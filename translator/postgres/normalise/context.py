@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from orajobs.translator.analysis.analyzer import Analyzer
+from orajobs.translator.postgres.dialect.names import RoutineName
 from orajobs.translator.postgres.normalise.definitions import Definitions
 from orajobs.translator.postgres.summary.effect_finder import EffectFinder
 from orajobs.translator.postgres.target.database import TargetDatabase
@@ -39,3 +40,4 @@ class Context:
     has_pending_work: bool = True
     """The caller may have left work uncommitted."""
     result: Type | None = None
+    routine: RoutineName | None = None

@@ -14,7 +14,8 @@ def with_subprograms_named(block: st.Block, context: Context) -> st.Block:
     """They stay where they are declared, until a call asks for their summaries."""
     for inner in (each for each in walk.statements(block) if isinstance(each, st.Block)):
         for routine in subprograms(inner):
-            name = context.root.name_of(routine.signature)
+            # A deploy may write one member of a package and leave the next, so their names must not depend on that.
+            name = context.root.name_of(routine.signature, context.routine if context.target.names.places else None)
             context.definitions.nested[routine.signature] = Definition(name, routine, context.root)
     return block
 

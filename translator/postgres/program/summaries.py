@@ -75,7 +75,10 @@ class Summaries:
         if not (routine and root):
             return so_far
         context = replace(
-            self.context(root), has_pending_work=not assumed.is_autonomous, result=assumed.signature.result
+            self.context(root),
+            has_pending_work=not assumed.is_autonomous,
+            result=assumed.signature.result,
+            routine=assumed.name,
         )
         block = normalised(routine.block, context)
         return Summarised(summarised(assumed, block, context.effects, bool(self._options.dblink)), block, context)

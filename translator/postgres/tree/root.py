@@ -1,5 +1,6 @@
 """What the routines under one root share: a stored unit, a top-level statement, an action or a dynamic block."""
 
+from collections import Counter
 from functools import cached_property
 
 from orajobs.translator.analysis.analyzer import Analyzer
@@ -21,15 +22,16 @@ class Root:
         self.home = home
         self.is_top_level = is_top_level
         self._names: dict[Signature, RoutineName] = {}
+        self._namesakes = Counter[tuple[RoutineName | None, str]]()
 
     @cached_property
     def templates(self) -> Templates:
         return Templates(self._analyzer, self.statement)
 
-    def name_of(self, subprogram: Signature) -> RoutineName:
-        """PostgreSQL nests no routines, so each is named after its `home`."""
+    def name_of(self, subprogram: Signature, outer: RoutineName | None = None) -> RoutineName:
+        """PostgreSQL nests no routines, so each is named after its `home`, or after `outer` if that is given."""
         if subprogram not in self._names:
-            namesakes = sum(other.name == subprogram.name for other in self._names)
-            suffix = f"{subprogram.name}_{namesakes + 1}" if namesakes else subprogram.name
-            self._names[subprogram] = self.home.derived(suffix)
+            self._namesakes[key := (outer, subprogram.name)] += 1
+            suffix = f"{subprogram.name}_{self._namesakes[key]}" if self._namesakes[key] > 1 else subprogram.name
+            self._names[subprogram] = (outer or self.home).derived(suffix)
         return self._names[subprogram]

@@ -241,7 +241,10 @@ def _column(node: exp.Column, scope: Scope) -> str:
 
 def _widened(node: Widened, scope: Scope) -> str:
     oracle, text = ex.type_of(node), scope.show(node.this)
-    return f"{atom(text)}::numeric" if oracle.kind is Kind.NUMBER else scope.in_order(cast(text, oracle, scope), node)
+    if oracle.kind is Kind.TEXT and scope.target.names.places:
+        # Both parts of a recursive query must have one collation, whatever the target's columns have.
+        return f'{cast(text, oracle, scope)} COLLATE "default"'
+    return f"{atom(text)}::numeric" if oracle.kind is Kind.NUMBER else cast(text, oracle, scope)
 
 
 PRINTERS: Printers = {

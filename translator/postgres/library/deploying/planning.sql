@@ -94,7 +94,11 @@ BEGIN
     ELSIF target.enabled THEN
         PERFORM orajobs.validate(target) WHERE target.job_number IS NULL;
         IF target.kind IN ('JOB', 'WINDOW') AND (starts OR orajobs.changes_timing(changed)) THEN
-            RETURN orajobs.replan(target, has_moved, CASE WHEN draft.enabled THEN draft.next_run_date END);
+            -- A first date that is written as before, such as SYSDATE, is not due again.
+            RETURN orajobs.replan(target, has_moved, CASE
+                WHEN draft.enabled AND (has_moved OR starts) THEN draft.next_run_date
+                WHEN NOT starts AND target.last_start_date IS NULL AND NOT orajobs.has_run(target) THEN target.next_run_date
+            END);
         END IF;
     ELSIF target.kind = 'SCHEDULE' AND orajobs.changes_timing(changed) THEN
         PERFORM orajobs.replan(follower, has_moved) FROM orajobs.followers(target.id) AS follower;

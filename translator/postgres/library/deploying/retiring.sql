@@ -10,6 +10,15 @@ BEGIN
         OR EXISTS (SELECT FROM orajobs.running_step s WHERE s.program = (target.owner, target.name)::orajobs.full_name);
 END $$;
 
+-- The texts in which each object that the caller may see can name a routine or another object.
+CREATE OR REPLACE FUNCTION orajobs.mentions() RETURNS TABLE (owner text, name text, texts text)
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+    SELECT o.owner, o.name, concat_ws(' ', o.action, o.repeat_interval, o.program, o.schedule, o.job_class,
+        (SELECT string_agg(concat(s.program, s.event_schedule), ' ') FROM orajobs.chain_step s WHERE s.chain_id = o.id))
+    FROM orajobs.object o
+    WHERE o.deleted_at IS NULL AND orajobs.may_use(orajobs.caller(), o.kind, orajobs.keyed_role(o.role), o.id)
+$$;
+
 CREATE OR REPLACE PROCEDURE orajobs.retire_at_once(its_owner text, its_name text)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
