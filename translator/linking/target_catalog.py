@@ -99,7 +99,9 @@ class TargetCatalog(LazyCatalog):
     def _follow(self, path: tuple[str, ...], wanted: dict[Name, list[str]]) -> Iterator[str]:
         """Only a call shows that a routine such as billing_close is a package's."""
         for package, member in pairwise(path):
-            for name in (Name(owner, package) for owner in self.places.owners if package not in self.index.named):
+            if package in self.index.named or package in self.places.owners:
+                continue
+            for name in (Name(owner, package) for owner in sorted(self.places.owners)):
                 if self.places.routines((*name, member)):
                     self._only_there.add(name)
                     self._histories.pop(("", name), None)

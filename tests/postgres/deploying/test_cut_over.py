@@ -125,6 +125,40 @@ def test_a_dumps_state_carries_over_once(library_dsn, tmp_path):
     assert (rows(library_dsn, "TABLE notes"), rows(library_dsn, state)[0][0]) == ([("1",)], 43)
 
 
+def test_a_job_that_runs_here_outlasts_its_dump_and_oracles_stopped_one(library_dsn, tmp_path):
+    files = {"app.sql": SCRIPT, **dumps("2021-01-01 00:00:00", 42)}
+    deployed(library_dsn, paths=folder(tmp_path, files))
+    run_due(library_dsn)
+    before = rows(library_dsn, JOBS)
+    stopped = {name: text.replace("YEARLY,TRUE", "YEARLY,FALSE").replace(",N,", ",Y,") for name, text in files.items()}
+    assert len(told(deployed(library_dsn, paths=folder(tmp_path, stopped)), "on-target")) == 2
+    assert rows(library_dsn, JOBS) == before
+    (tmp_path / "jobs.csv").unlink()
+    deployed(library_dsn, paths=tmp_path)
+    assert rows(library_dsn, JOBS) == before
+
+
+def test_a_single_run_that_oracle_has_made_since_is_not_made_again(library_dsn, tmp_path):
+    code, header = NOTES + procedure("a", note(1)), "JOB,PRIV_USER,WHAT,NEXT_DATE,INTERVAL,BROKEN\n"
+    staying = header + "1,APP,NULL;,2040-01-01 00:00:00,SYSDATE + 1,N\n"
+    for jobs in (staying + "2,APP,a;,2021-01-01 00:00:00,null,N\n", staying):
+        result = deployed(library_dsn, paths=folder(tmp_path, {"app.sql": code, "jobs.csv": jobs}))
+    run_due(library_dsn)
+    assert ("Oracle is taken to have run it" in told(result, "on-target")[0], rows(library_dsn, "TABLE notes")) == (
+        True,
+        [],
+    )
+
+
+def test_the_way_back_of_an_earlier_wave_is_not_overwritten(library_dsn, tmp_path):
+    for name in ("FIRST", "SECOND"):
+        deployed(library_dsn, job(name="FIRST") + job(name="SECOND"), job=name, oracle_scripts=tmp_path)
+    assert {each.name: "'FIRST'" in each.read_text() for each in tmp_path.glob("start_*")} == {
+        "start_jobs.sql": False,
+        "start_jobs_1.sql": True,
+    }
+
+
 def test_oracles_scripts_name_exactly_the_jobs_that_were_deployed(library_dsn, tmp_path):
     source = folder(tmp_path / "app", {"app.sql": job(name="MOVES") + job(name="STAYS") + job("absent;", "BLOCKED")})
     deployed(library_dsn, paths=source, exclude="STAYS", oracle_scripts=source / "cutover")

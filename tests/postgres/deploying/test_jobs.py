@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from threading import Timer
 
 import psycopg
 import pytest
@@ -129,14 +130,18 @@ def test_two_deploys_take_turns(empty_dsn, tmp_path):
     {
         "a table": ("REVOKE UPDATE ON t FROM app", r"UPDATE on the table public\.t"),
         "a schema": ("REVOKE CREATE ON SCHEMA public FROM pg_database_owner", "CREATE on the schema public"),
+        "a lock on rows": ("REVOKE UPDATE ON u FROM app", r"UPDATE on the table public\.u"),
+        "a default's sequence": ("REVOKE ALL ON u_a_seq FROM app", "USAGE on the sequence"),
         "the database": ("REVOKE CREATE ON DATABASE {} FROM app", "CREATE on the database"),
     },
 )
 def test_a_missing_privilege_is_named(empty_dsn, setup, message):
-    rows(empty_dsn, "CREATE TABLE t (a int);" + setup.format(rows(empty_dsn, "SELECT current_database()")[0][0]))
+    code = procedure("p", "UPDATE t SET a = 1; SELECT b INTO n FROM u FOR UPDATE; INSERT INTO u (b) VALUES (1);")
+    rows(empty_dsn, "CREATE TABLE t (a int); CREATE TABLE u (a serial, b int)")
+    rows(empty_dsn, setup.format(rows(empty_dsn, "SELECT current_database()")[0][0]))
     for dry_run in (True, False):
         with pytest.raises(orajobs.InputError, match=f"the role app lacks the privilege {message}"):
-            deployed(empty_dsn, procedure("p", "UPDATE t SET a = 1;") + job("p;"), dry_run=dry_run)
+            deployed(empty_dsn, code + job("p;"), dry_run=dry_run)
 
 
 def test_a_wrong_database_is_named_without_the_password(cluster):
@@ -172,6 +177,14 @@ def test_a_job_that_has_finished_is_not_run_again(library_dsn):
     assert rows(library_dsn, "TABLE notes") == [("1",)]
 
 
+def test_a_new_interval_does_not_run_a_job_at_once(library_dsn):
+    for days in (1, 7):
+        submit = f"DBMS_JOB.SUBMIT(n, '{note(1)}', SYSDATE, 'SYSDATE + {days}'); COMMIT;"
+        deployed(library_dsn, NOTES + block(submit))
+        run_due(library_dsn)
+    assert rows(library_dsn, "SELECT interval, note FROM user_jobs, notes") == [("SYSDATE + 7", "1")]
+
+
 def test_a_job_that_was_dropped_by_hand_is_created_again(library_dsn):
     deployed(library_dsn, job())
     rows(library_dsn, "CALL dbms_scheduler.drop_job('J')")
@@ -197,6 +210,28 @@ def test_a_running_job_ends_as_it_began(library_dsn):
     assert rows(library_dsn, "SELECT DISTINCT status FROM user_scheduler_job_run_details") == [("SUCCEEDED",)]
     assert done(deployed(library_dsn, text("DATE", "SYSDATE"))) == {"change routine APP.INNER_P"}
     assert rows(library_dsn, "SELECT count(*) FROM pg_proc WHERE proname = 'inner_p'") == [(1,)]
+
+
+def test_a_routine_begins_to_commit_only_once_its_running_callers_have_ended(library_dsn):
+    def text(ending):
+        return (
+            NOTES
+            + procedure("p", note(1) + ending)
+            + job("UPDATE gate SET a = 1; p; EXCEPTION WHEN OTHERS THEN RAISE;")
+        )
+
+    rows(library_dsn, "CREATE TABLE gate (a int); INSERT INTO gate VALUES (0)")
+    deployed(library_dsn, text(""))
+    with ThreadPoolExecutor() as pool, psycopg.connect(library_dsn) as gate:
+        gate.execute("UPDATE gate SET a = 2")
+        rows(library_dsn, "CALL dbms_scheduler.run_job('J', use_current_session => FALSE)")
+        pool.submit(run_due, library_dsn)
+        eventually(library_dsn, "SELECT state FROM user_scheduler_jobs", [("RUNNING",)])
+        opening = Timer(3, gate.commit)
+        opening.start()
+        assert "change routine APP.P" in done(deployed(library_dsn, text("COMMIT;")))
+        opening.join()
+    assert rows(library_dsn, "SELECT status FROM user_scheduler_job_run_details") == [("SUCCEEDED",)]
 
 
 def test_prune_removes_only_what_has_left_this_input(library_dsn, tmp_path):

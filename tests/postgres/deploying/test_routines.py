@@ -86,6 +86,32 @@ STAND_INS = {
         job(f"{note(1)} p; EXCEPTION WHEN ZERO_DIVIDE THEN {note(2)}"),
         ["1", "2"],
     ),
+    "ora2pg's error codes": (
+        "CREATE PROCEDURE p() LANGUAGE plpgsql AS $$ BEGIN RAISE 'bad' USING ERRCODE = '45001'; END $$",
+        job(f"p; EXCEPTION WHEN OTHERS THEN {note('SQLCODE')}"),
+        ["-20001"],
+    ),
+    "an empty result is NULL": ("CREATE FUNCTION f() RETURNS text RETURN ''", job(note("NVL(f, 'none')")), ["none"]),
+    "the nearest overload": (
+        "CREATE SCHEMA k; CREATE FUNCTION k.f(a timestamptz) RETURNS text RETURN 'zoned';"
+        " CREATE FUNCTION k.f(a timestamp) RETURNS text RETURN 'date '",
+        unit(
+            "CREATE PACKAGE k IS FUNCTION f(a DATE) RETURN VARCHAR2;"
+            " FUNCTION f(a TIMESTAMP WITH TIME ZONE) RETURN VARCHAR2; END;"
+        )
+        + job(note("k.f(SYSDATE) || k.f(SYSTIMESTAMP)")),
+        ["date zoned"],
+    ),
+    "parameters in another order": (
+        "CREATE FUNCTION f(b numeric, a numeric) RETURNS numeric RETURN a - b",
+        unit("CREATE FUNCTION f(a NUMBER, b NUMBER) RETURN NUMBER IS BEGIN RETURN 0; END;") + job(note("f(10, 3)")),
+        ["7"],
+    ),
+    "ora2pg's package that the input lacks": (
+        f"CREATE PROCEDURE billing_bill(n bigint) {THEIRS}",
+        job("billing.bill(2);"),
+        ["theirs 2"],
+    ),
     "a trigger": (
         "CREATE TABLE t (a int); CREATE FUNCTION fct() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT"
         " INTO notes VALUES ('theirs');"
@@ -237,6 +263,16 @@ def test_views_and_triggers_follow_the_input(library_dsn):
     rows(library_dsn, "CREATE OR REPLACE VIEW v AS SELECT 'x'::text AS b, 3 AS c")
     assert done(deployed(library_dsn, text("'x' AS b, 4 AS c", ""))) - {"change job APP.J"} == {"drop trigger APP.G"}
     assert run(library_dsn) == ["3"]
+
+
+def test_a_trigger_works_for_roles_that_may_not_write_its_tables(cluster, library_dsn):
+    name = rows(library_dsn, "SELECT current_database()")[0][0]
+    rows(cluster.dsn(name), "CREATE ROLE web LOGIN")
+    rows(library_dsn, "CREATE TABLE t (a int); GRANT INSERT ON t TO web")
+    trigger = unit(f"CREATE TRIGGER g AFTER INSERT ON t FOR EACH ROW BEGIN {note(':new.a / 2')} END;")
+    deployed(library_dsn, NOTES + trigger + job("INSERT INTO t VALUES (1);"))
+    rows(cluster.dsn(name, "web"), "INSERT INTO t VALUES (7)")
+    assert rows(library_dsn, "TABLE notes") == [("3.5",)]
 
 
 def test_someones_overload_is_not_replaced(library_dsn):

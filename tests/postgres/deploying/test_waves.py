@@ -1,0 +1,146 @@
+"""A deploy of some jobs leaves the others working: those of earlier waves, other inputs and other people."""
+
+import pytest
+from applications import DAILY, NOTES, block, cases, folder, function, job, note, package, procedure, unit
+from deployments import deployed, done, dump, run, told
+from workers import rows
+
+import orajobs
+
+BY_HAND = "CALL dbms_scheduler.create_job('BY_HAND', {})"
+TRIGGERS = "SELECT tgenabled::text FROM pg_trigger WHERE tgrelid = 'notes'::regclass"
+
+
+def helped(name):
+    return f"PROCEDURE {name} IS PROCEDURE h IS BEGIN {note(repr(name))} END; BEGIN h; END;"
+
+
+SHARED = {
+    "nested routines of one name": package("k", "PROCEDURE a; PROCEDURE b;", helped("a") + helped("b")),
+    "package variables": package(
+        "k",
+        "PROCEDURE a; PROCEDURE b;",
+        f"x CHAR := 'a'; y CHAR := 'b'; PROCEDURE a IS BEGIN {note('x')} END; PROCEDURE b IS BEGIN {note('y')} END;",
+    ),
+}
+
+
+@cases("code", SHARED)
+@pytest.mark.parametrize("is_in_input", [True, False])
+def test_a_later_wave_leaves_the_earlier_ones_code_alone(library_dsn, code, is_in_input):
+    earlier = job("k.b;", "EARLIER")
+    deployed(library_dsn, NOTES + code + earlier)
+    deployed(library_dsn, NOTES + code + job("k.a;") + earlier * is_in_input, job="J")
+    run(library_dsn)
+    assert run(library_dsn, "EARLIER") == ["a", "b"]
+
+
+def callers(ending, other="q;"):
+    handling = procedure("q", f"p; EXCEPTION WHEN OTHERS THEN {note('SQLERRM')}")
+    return NOTES + procedure("p", note(1) + ending) + handling + job("p;") + job(other, "OTHER")
+
+
+def test_callers_follow_a_routine_that_begins_to_commit(library_dsn):
+    deployed(library_dsn, callers(""))
+    assert done(deployed(library_dsn, callers("COMMIT;"), job="J")) == {"change routine APP.P", "change routine APP.Q"}
+    assert run(library_dsn, "OTHER") == ["1"]
+
+
+def test_a_routine_keeps_the_form_that_a_blocked_job_needs(library_dsn):
+    deployed(library_dsn, callers(""))
+    before = dump(library_dsn)
+    with pytest.raises(orajobs.InputError, match=r"APP\.OTHER still uses it as it was"):
+        deployed(library_dsn, callers("COMMIT;", "q; absent;"))
+    assert dump(library_dsn) == before
+
+
+def test_two_applications_keep_their_dbms_jobs_apart(library_dsn, tmp_path):
+    for name, days in (("one.sql", 1), ("two.sql", 7)):
+        folder(tmp_path, {name: block(f"DBMS_JOB.SUBMIT(n, 'NULL;', SYSDATE + 1, 'SYSDATE + {days}'); COMMIT;")})
+        deployed(library_dsn, paths=tmp_path / name, prune=True)
+    assert rows(library_dsn, "SELECT interval FROM user_jobs ORDER BY job") == [("SYSDATE + 1",), ("SYSDATE + 7",)]
+
+
+def test_a_job_is_not_doubled_under_another_owner(library_dsn):
+    deployed(library_dsn, job())
+    with pytest.raises(orajobs.InputError, match=r"SHOP\.J would run beside APP\.J"):
+        deployed(library_dsn, job(), user="SHOP")
+
+
+def test_objects_are_not_created_again_in_another_schema(library_dsn):
+    deployed(library_dsn, NOTES + job(note(1)))
+    rows(library_dsn, "CREATE SCHEMA other")
+    with pytest.raises(orajobs.InputError, match=r"deploy has created public\.notes"):
+        deployed(library_dsn, NOTES + job(note(1)), schema={"APP": "other"})
+
+
+def test_an_owners_schema_is_not_taken_for_a_package(library_dsn):
+    text = procedure("hr.p", "NULL;") + job("hr.p;", "HR.J") + job("hr.p;")
+    deployed(library_dsn, text, user="APP")
+    assert not done(deployed(library_dsn, text, user="APP"))
+
+
+@cases(
+    "user",
+    {
+        "a job's program": BY_HAND.format("program_name => 'PRG'"),
+        "a job's action": BY_HAND.format("'STORED_PROCEDURE', 'p'"),
+        "a routine": "CREATE PROCEDURE theirs() LANGUAGE plpgsql AS 'BEGIN CALL p(); END';"
+        + BY_HAND.format("'STORED_PROCEDURE', 'theirs'"),
+    },
+)
+def test_prune_spares_what_someone_else_uses(library_dsn, user):
+    program = block(f"""DBMS_SCHEDULER.CREATE_PROGRAM('PRG', 'STORED_PROCEDURE', 'p', enabled => TRUE);
+        DBMS_SCHEDULER.CREATE_JOB('OLD', program_name => 'PRG', {DAILY});""")
+    deployed(library_dsn, NOTES + function("f", "'1'") + procedure("p", note("f")) + program + job())
+    rows(library_dsn, user)
+    assert "drop job APP.OLD" in done(deployed(library_dsn, job(), prune=True))
+    assert run(library_dsn, "BY_HAND") == ["1"]
+
+
+def test_prune_spares_what_a_view_calls(library_dsn):
+    view = function("g", "'1'") + function("f", "g") + "CREATE VIEW v AS SELECT f AS a FROM dual;\n"
+    deployed(library_dsn, NOTES + view + job("INSERT INTO notes SELECT a FROM v;", "OLD") + job())
+    assert done(deployed(library_dsn, job(), prune=True)) == {"drop job APP.OLD"}
+    assert rows(library_dsn, "TABLE v") == [("1",)]
+
+
+def test_nothing_is_pruned_while_an_included_script_is_missing(library_dsn):
+    deployed(library_dsn, job() + job(name="INCLUDED"))
+    result = deployed(library_dsn, job() + "@@included.sql\n", prune=True)
+    assert (done(result), len(told(result, "left-input"))) == (set(), 1)
+
+
+def test_a_trigger_stays_as_it_was_set_even_if_no_job_fires_it(library_dsn):
+    def text(event, action):
+        return NOTES + unit(f"CREATE TRIGGER g BEFORE {event} ON notes BEGIN NULL; END;") + job(action)
+
+    deployed(library_dsn, text("INSERT", note(1)))
+    rows(library_dsn, "ALTER TABLE notes DISABLE TRIGGER g")
+    assert done(deployed(library_dsn, text("INSERT OR UPDATE", note(1)))) == {"change trigger APP.G"}
+    assert done(deployed(library_dsn, text("INSERT OR UPDATE", "NULL;"))) == {"change job APP.J"}
+    assert rows(library_dsn, TRIGGERS) == [("D",)]
+
+
+def test_what_is_made_anew_keeps_its_grants_and_its_users(library_dsn):
+    def text(name, columns):
+        views = f"CREATE VIEW v AS SELECT {columns} FROM dual;\nCREATE VIEW w AS SELECT a FROM v;\n"
+        noting = unit(f"CREATE PROCEDURE p({name} NUMBER) IS BEGIN INSERT INTO notes SELECT a + {name} FROM w; END;")
+        return NOTES + views + noting + job("p(1);")
+
+    deployed(library_dsn, text("x", "1 AS a, 2 AS b"))
+    rows(library_dsn, "REVOKE EXECUTE ON PROCEDURE p FROM PUBLIC; GRANT SELECT ON v TO PUBLIC")
+    deployed(library_dsn, text("y", "2 AS a"))
+    public = (
+        "SELECT has_function_privilege('public', 'p(numeric)', 'EXECUTE'), has_table_privilege('public', 'v', 'SELECT')"
+    )
+    assert (rows(library_dsn, public), run(library_dsn)) == ([(False, True)], ["3"])
+
+
+def test_an_index_keeps_the_function_that_it_was_built_with(library_dsn):
+    def text(case):
+        return NOTES + f"CREATE UNIQUE INDEX i ON notes ({case}(note));\n" + job(note("'Ab'"))
+
+    deployed(library_dsn, text("UPPER"))
+    result = deployed(library_dsn, text("LOWER"))
+    assert (done(result), "stays as it is" in told(result, "on-target")[0]) == (set(), True)
