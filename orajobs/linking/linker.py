@@ -139,6 +139,10 @@ class _Linker:
     def _made(self, job: JobSummary, installed: dict[Needs, Created]) -> Needs:
         own = self._own(job)
         needs = self._reach.of(job, is_installed=own is not None)
+        is_generated = own and job.name in self._scheduler.generated_names and not self._discovery.merger.is_dumped(own)
+        if self._target and is_generated:
+            message = f"The name {job.name} is from GENERATE_JOB_NAME, so a later deploy could take another job for it."
+            needs.findings.add(Code.UNSUPPORTED.at(job.span, message, "Give it a name, or add a dump of the jobs."))
         if own and not self._take_failures(needs, own):
             installed[needs] = own
         return needs

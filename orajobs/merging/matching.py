@@ -1,10 +1,12 @@
-"""Which of the scripts' DBMS_JOB jobs are which of the dumps'. They have no names, and scripts seldom give numbers."""
+"""Which of the scripts' jobs are which of the dumps', where the server chose their numbers."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from string import digits
 
 from orajobs.merging import meaning
 from orajobs.runtime.scheduler.job_queue.dbms_job import DbmsJob
+from orajobs.runtime.scheduler.lifecycle.job import Job
 
 Key = Callable[[DbmsJob], Hashable]
 
@@ -60,6 +62,26 @@ def matches(scripted: Iterable[DbmsJob], dumped: Iterable[DbmsJob]) -> dict[Dbms
         taken = set(found.values())
         ours, theirs = [job for job in ours if job not in found], [job for job in theirs if job not in taken]
     return found
+
+
+def generated(scripted: Iterable[Job], dumped: Iterable[Job]) -> dict[Job, Job]:
+    """The same for the scheduler's jobs whose names are a prefix and a number."""
+    theirs, found = [job for job in dumped if job.name.name[-1].isdigit()], dict[Job, Job]()
+    ours = list(scripted)
+    for keys in (("job_action", "program_name", "repeat_interval"), ("job_action", "program_name")):
+        waiting = defaultdict[Hashable, list[Job]](list)
+        taken = set(found.values())
+        for job in (each for each in theirs if each not in taken):
+            waiting[_likeness(job, keys)].append(job)
+        for job in (each for each in ours if each not in found):
+            if alike := waiting[_likeness(job, keys)]:
+                found[job] = alike.pop(0)
+    return found
+
+
+def _likeness(job: Job, keys: tuple[str, ...]) -> Hashable:
+    owner, prefix = job.name.owner, job.name.name.rstrip(digits)
+    return owner, prefix, *(meaning.loosely(str(job.attributes[key]), owner) for key in keys)
 
 
 def copies(jobs: Iterable[DbmsJob], file_of: Callable[[DbmsJob], str]) -> dict[DbmsJob, DbmsJob]:

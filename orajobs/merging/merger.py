@@ -72,6 +72,7 @@ class Merger:
         dumped = [job for job in self._jobs() if self.is_dumped(job)]
         self._merge_queue(live, removed)
         self._merge_refreshes(dumped)
+        self._merge_generated()
         self._follow_twins()
         self._report_absent({job.name.owner for job in dumped})
 
@@ -162,6 +163,18 @@ class Merger:
                     elif groups and isinstance(new, Job):
                         new.assign(self._session, {key: old.attributes[key] for key in ("job_type", "job_action")})
                     self._join(old, new)
+
+    def _merge_generated(self) -> None:
+        """GENERATE_JOB_NAME gave the server's job another number."""
+        jobs, matched = list(self._catalog.all(Job)), set(self.twins.values())
+        ours = (job for job in jobs if job.name.name in self._scheduler.generated_names and not self.is_dumped(job))
+        theirs = (job for job in jobs if self.is_dumped(job) and job not in matched)
+        for old, new in matching.generated(ours, theirs).items():
+            del self._catalog.objects[old.name]
+            self._remarks.pop(old.name, None)
+            self._hand_on(old, new, inheritance.on_creation(new, old, self._coverage, self._session))
+            inheritance.on_completion(new, old, self._coverage)
+            self._join(old, new)
 
     def _follow_twins(self) -> None:
         """What only the scripts have may use what a dump has replaced."""

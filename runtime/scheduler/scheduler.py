@@ -48,6 +48,8 @@ class Scheduler:
         self.windows = WindowArbiter(self.catalog, self.log)
         self.job_queue = JobQueue()
         self.name_numbers, self.rule_numbers = count(1), count(1)
+        self.generated_names: set[str] = set()
+        """Those that GENERATE_JOB_NAME gave the scripts."""
         self.batch_errors: WeakKeyDictionary[Session, list[dict[str, Any]]] = WeakKeyDictionary()
         self.before_dropping: Callable[[JobDefinition], object] = lambda _: None
         self._predefined = PredefinedObjects(self.catalog, self.windows)

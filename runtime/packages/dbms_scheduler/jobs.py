@@ -77,7 +77,10 @@ def generate_job_name(session: Session, scheduler: Scheduler, prefix: str | None
     if prefix and not re.fullmatch(r"[^\W\d_](?:[\w$#]{0,16}(?:[^\W\d]|[$#]))?", prefix):
         hint = "A prefix is a name of at most 18 characters that does not end in a digit."
         raise OracleError(27452, f"{prefix} is an invalid name for a database object", hint)
-    return f"{(prefix or '').upper()}{next(scheduler.name_numbers)}"
+    name = f"{(prefix or '').upper()}{next(scheduler.name_numbers)}"
+    if not session.in_job:
+        scheduler.generated_names.add(name)
+    return name
 
 
 @implements("DBMS_SCHEDULER.RUN_JOB")

@@ -1,7 +1,7 @@
 """A deploy of some jobs leaves the others working: those of earlier waves, other inputs and other people."""
 
 import pytest
-from applications import DAILY, NOTES, block, cases, folder, function, job, note, package, procedure, unit
+from applications import DAILY, NOTES, block, cases, create, folder, function, job, note, package, procedure, unit
 from deployments import deployed, done, dump, run, told
 from workers import rows
 
@@ -59,6 +59,12 @@ def test_two_applications_keep_their_dbms_jobs_apart(library_dsn, tmp_path):
         folder(tmp_path, {name: block(f"DBMS_JOB.SUBMIT(n, 'NULL;', SYSDATE + 1, 'SYSDATE + {days}'); COMMIT;")})
         deployed(library_dsn, paths=tmp_path / name, prune=True)
     assert rows(library_dsn, "SELECT interval FROM user_jobs ORDER BY job") == [("SYSDATE + 1",), ("SYSDATE + 7",)]
+
+
+def test_a_job_with_a_generated_name_needs_a_person(library_dsn):
+    result = deployed(library_dsn, block(create("DBMS_SCHEDULER.GENERATE_JOB_NAME")) + job())
+    assert result.left_out == ["APP.JOB$_1"]
+    assert rows(library_dsn, "SELECT job_name FROM user_scheduler_jobs") == [("J",)]
 
 
 def test_a_job_is_not_doubled_under_another_owner(library_dsn):

@@ -247,6 +247,13 @@ def test_copies_of_a_script_and_a_routine_that_submits_are_all_the_dumps_job(tmp
     assert (both.jobs(), both.warnings()) == (["DBMS_JOB$_5"], [])
 
 
+def test_a_generated_name_has_another_number_on_the_server(folder):
+    script = block(NIGHTLY.replace("'nightly'", "dbms_scheduler.generate_job_name"))
+    other = ROW.replace("NIGHTLY", "JOB$_70").replace("p;", "NULL;")
+    both = folder({"jobs.sql": script, "d.csv": JOBS + other + ROW.replace("NIGHTLY", "JOB$_71")})
+    assert (both.starts(), both.warnings()) == ([("JOB$_70", "02:00"), ("JOB$_71", "02:00")], [])
+
+
 def test_another_owners_job_is_another_job(folder):
     both = folder({"jobs.sql": block(submit("NULL;")), "d.csv": QUEUE + queued(1, "NULL;", owner="HR")})
     assert (both.starts(), both.warnings()) == ([("DBMS_JOB$_1", "01:00"), ("DBMS_JOB$_2", "13:00")], [])
