@@ -117,9 +117,9 @@ class _Application:
         if step.kind == "routine":
             self._routine(write)
         elif step.definition and not step.definition.is_predefined:
-            formerly = self._spare_names.get(write)
+            formerly, kept = self._spare_names.get(write), list(write.kept)
             define = "CALL orajobs.define(%s, %s, %s, %s, %s, %s)"
-            self._run(define, *step.definition.name, step.statements, formerly, write.keeps_start, write.keeps_state)
+            self._run(define, *step.definition.name, step.statements, formerly, write.keeps_start, kept)
         elif write.replaces:
             self._view(step.statements[0])
         else:
@@ -142,7 +142,10 @@ class _Application:
     def _view(self, statement: str) -> None:
         """PostgreSQL's own statement keeps to the old columns. The library's keeps grants, and the views over it."""
         name, _, rest = statement.removeprefix("CREATE OR REPLACE VIEW ").partition(" (")
+        [(options,)] = self._run(queries.VIEW_OPTIONS, name)
         self._run("CALL orajobs.replace_view(%s, %s)", name, f"({rest.removesuffix(';')}")
+        if kept := [each for each in (options or "").split(", ") if each.startswith("security_")]:
+            self._run(f"ALTER VIEW {name} SET ({', '.join(kept)})")
         self._run("CALL orajobs.revalidate_views()")
 
     def _await_callers(self, step: Step) -> None:
@@ -152,17 +155,17 @@ class _Application:
             raise _BusyError(f"{job} is running, and may call {step.subject.name} in its old form")
 
     def _routine(self, write: Write) -> None:
-        """It is replaced where PostgreSQL allows that, since views keep it from being dropped."""
+        """It is replaced where PostgreSQL allows that, since an index keeps it from being dropped."""
         step, rivals = write.step, [self._oids[each] for each in write.rivals]
         [statement], before = step.statements, self._run(queries.OVERLOADS, *step.routine)
         grants = self._run(queries.GRANTS, rivals) if rivals else []
         if write.waits:
             self._await_callers(step)
-        if not (rivals and self._attempt(statement, errors.InvalidFunctionDefinition, errors.WrongObjectType)):
-            if rivals:
-                self._await_callers(step)
-            self._drop(rivals)
+        if not rivals:
             self._run(statement)
+        elif not self._attempt(statement, errors.InvalidFunctionDefinition, errors.WrongObjectType):
+            self._await_callers(step)
+            self._supersede(rivals, statement)
         after = self._run(queries.OVERLOADS, *step.routine)
         [new] = [row for row in after if row not in before]
         if taken := next((each for each in write.others if self._oids[each] == new[0]), None):
@@ -174,7 +177,18 @@ class _Application:
             self._run(f"REVOKE EXECUTE ON ROUTINE {signature} FROM PUBLIC")
             for (grantee,) in grants:
                 self._run(f"GRANT EXECUTE ON ROUTINE {signature} TO {grantee}")
-        self._drop([old[0] for old in after if old[0] in rivals and _is_confusable(old, new)])
+        self._supersede([old[0] for old in after if old[0] in rivals and _is_confusable(old, new)])
+
+    def _supersede(self, oids: Sequence[int], *creating: str) -> None:
+        """Drops routines, once the views that call them call what then has their name."""
+        oids = [each for each in oids if each not in self._written]
+        views = [view for (view,) in self._run(queries.VIEWS_CALLING, oids)] if oids else []
+        for oid in oids:
+            for (signature,) in self._run(_SIGNATURE, oid):
+                self._run(f"ALTER ROUTINE {signature} RENAME TO orajobs_old_{oid}")
+        for statement in (*creating, *views):
+            self._run(statement)
+        self._drop(oids)
 
     def _drop(self, oids: Sequence[int]) -> None:
         for oid in (each for each in oids if each not in self._written):

@@ -12,6 +12,7 @@ from orajobs.linking.target.earlier_jobs import digest
 from orajobs.translator.typed.symbols import Name
 
 _BREAKING_FAILURES = 16
+_STATE = ("enabled", "start_date", "next_date", "max_runs")
 
 
 class Definitions:
@@ -51,13 +52,14 @@ class Definitions:
             message = f"The target has a {step.subject.kind} {name} that deploy did not create, and that one is used."
             plan.warn(step, message, "To have the input's instead, drop it.")
             return
-        # Without its dump a job has the script's first start again, and would be enabled as it was then.
-        has_lost_dump = bool(known.get("standing")) and name not in self._standings
+        clocked = {key: digest(formula) for key, formula in definition.clocked.items()}
+        kept = [key for key in clocked if known.get("clocked", {}).get(key) == clocked[key]]
+        kept += _STATE if is_there and (self._has_old_state(name) or self._was_stopped(name)) else ()
         write = Write(
             step,
             formerly=old if old != name and is_there else None,
             keeps_start=known.get("start") in (None, digest(definition.start)),
-            keeps_state=is_there and (has_lost_dump or self._was_stopped(name)),
+            kept=tuple(kept),
         )
         is_same = is_there and not self.differs(step)
         plan.add("keep" if is_same else "change" if is_there or definition.is_predefined else "create", write)
@@ -69,7 +71,15 @@ class Definitions:
             "digest": step.digest,
             "source": digest(definition.text),
             "start": digest(definition.start),
+            "clocked": clocked,
         }
+
+    def _has_old_state(self, name: Name) -> bool:
+        """Its dump has been taken away, which leaves the script's first state, or the same one has been put back."""
+        known, standing = self._known(name), self._standings.get(name)
+        if standing is None:
+            return bool(known.get("is_dumped"))
+        return not known.get("is_dumped") and known.get("standing") == digest(repr(standing))
 
     def _was_stopped(self, name: Name) -> bool:
         """Once jobs run here, a dump in which a deployed one has stopped shows the cut-over itself."""
@@ -95,15 +105,13 @@ class Definitions:
             )
             plan.findings.add(Code.ON_TARGET.at(job.span, message, "If it should not run here, disable it by hand."))
             return
-        mark = standing and digest(repr(standing))
-        if standing and mark != entry.get("standing"):
+        if standing or not entry.get("standing"):
+            entry["enabled"] = job.enabled
+        if standing and (mark := digest(repr(standing))) != entry.get("standing"):
             self._resume(name, standing)
+            entry["standing"] = mark
         is_once = job.schedule_type in ("ONCE", "IMMEDIATE") or (job.number is not None and not job.repeat_interval)
-        entry |= {
-            "standing": mark,
-            "enabled": job.enabled,
-            "once": job.next_run.timestamp() if is_once and job.next_run else None,
-        }
+        entry |= {"is_dumped": bool(standing), "once": job.next_run.timestamp() if is_once and job.next_run else None}
 
     def _resume(self, name: Name, standing: Entry) -> None:
         subject = subject_of("job", name)
@@ -114,7 +122,7 @@ class Definitions:
         """A one-off job that the new dumps lack, and whose time has passed, has run on Oracle and dropped itself."""
         renamed = {old: new for new, old in self._formerly.items()}
         for (kind, _), known in self._installed.entries.items():
-            if kind != "object" or not known.get("standing") or not 0 < (known.get("once") or 0) < now:
+            if kind != "object" or not known.get("is_dumped") or not 0 < (known.get("once") or 0) < now:
                 continue
             old = Name(*known["name"])
             name, key = renamed.get(old, old), ("object", str(renamed.get(old, old)))
@@ -122,6 +130,6 @@ class Definitions:
             is_waiting = old in self._installed.objects and not self._installed.objects[old].has_run
             if is_ours and is_waiting and name not in self._standings and name not in self._plan.retired:
                 self._resume(name, {"is_running": True})
-                self._plan.entries[key] = (self._plan.entries.get(key) or known) | {"standing": None, "once": None}
+                self._plan.entries[key] = (self._plan.entries.get(key) or known) | {"is_dumped": False, "once": None}
                 message = f"{name} was due, and the dumps no longer have it. Oracle is taken to have run it."
                 self._plan.findings.add(Code.ON_TARGET.at(None, message, "If it has not, run it by hand."))

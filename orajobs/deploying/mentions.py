@@ -13,18 +13,18 @@ Part = str | Name
 """A routine by its signature, or one of the scheduler's objects."""
 
 
-def still_named(connection: Connection, spare: Mapping[Part, str], ignored: Container[Part]) -> set[Part]:
-    """`spare` has the word by which each is named. What the `ignored` name is known to be planned for."""
+def still_named(connection: Connection, spare: Mapping[Part, str], ignored: Container[Part]) -> dict[Part, Part]:
+    """Each with one that names it. `spare` has the word for each. What the `ignored` name has been planned for."""
     texts: dict[Part, str] = dict(connection.execute(queries.SOURCES).fetchall())
     texts |= {Name(owner, name): text for owner, name, text in connection.execute("SELECT * FROM orajobs.mentions()")}
-    waiting, named = defaultdict[str, list[Part]](list), set[Part]()
+    waiting, named = defaultdict[str, list[Part]](list), dict[Part, Part]()
     for part, word in spare.items():
         waiting[word.lower()].append(part)
-    staying = [text for part, text in texts.items() if part not in spare and part not in ignored]
-    for text in staying:
-        for part in (each for word in _words(text) for each in waiting.pop(word, ())):
-            named.add(part)
-            staying.append(texts.get(part, ""))
+    staying = [part for part in texts if part not in spare and part not in ignored]
+    for user in staying:
+        for part in (each for word in _words(texts.get(user, "")) for each in waiting.pop(word, ())):
+            named[part] = user
+            staying.append(part)
     return named
 
 

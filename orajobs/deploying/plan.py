@@ -29,8 +29,8 @@ class Write:
     formerly: Name | None = None
     """A DBMS_JOB job's name until now."""
     keeps_start: bool = True
-    keeps_state: bool = False
-    """Whether the job is enabled, its start and the runs that it has left stay, whatever its definition says."""
+    kept: tuple[str, ...] = ()
+    """The attributes that stay as they are, whatever its definition says."""
 
 
 @dataclass

@@ -94,16 +94,28 @@ OVERLOADS = """
     FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_namespace n ON n.oid = pronamespace
     WHERE nspname = %s::name AND proname = %s::name"""
 
+VIEWS_CALLING = """
+    SELECT DISTINCT format('CREATE OR REPLACE VIEW %%s %%s AS %%s', c.oid::regclass,
+        'WITH (' || array_to_string(reloptions, ', ') || ')', pg_get_viewdef(c.oid))
+    FROM pg_catalog.pg_depend d JOIN pg_catalog.pg_rewrite r ON (r.tableoid, r.oid) = (classid, objid)
+        JOIN pg_catalog.pg_class c ON c.oid = ev_class
+    WHERE refclassid = 'pg_proc'::regclass AND refobjid = ANY (%s::oid[]) AND relkind = 'v'"""
+"""Statements that write them again as they are."""
+
+VIEW_OPTIONS = "SELECT array_to_string(reloptions, ', ') FROM pg_catalog.pg_class WHERE oid = %s::regclass"
+
 WRITTEN = f"SELECT p.oid, p.oid::regprocedure::text, {FINGERPRINT} FROM pg_proc p WHERE p.oid = ANY (%s::oid[])"
 
 SOURCES = f"""
     SELECT p.oid::regprocedure::text, concat(prosrc, pg_get_function_sqlbody(p.oid), pg_get_function_arguments(p.oid))
     FROM pg_proc p WHERE pronamespace::regnamespace::text !~ '^(pg_catalog|information_schema)$'
-        AND obj_description(pronamespace, 'pg_namespace') IS DISTINCT FROM 'orajobs' AND {_OF_NO_EXTENSION.format("p")}
-    UNION ALL
-    SELECT '', coalesce(string_agg(refobjid::regproc::text, ' '), '') FROM pg_depend
+        AND obj_description(pronamespace, 'pg_namespace') IS DISTINCT FROM 'orajobs'
+        AND {_OF_NO_EXTENSION.format("p")}"""
+
+HELD = """
+    SELECT DISTINCT refobjid::regprocedure::text FROM pg_depend
     WHERE refclassid = 'pg_proc'::regclass AND classid NOT IN ('pg_proc'::regclass, 'pg_trigger'::regclass)"""
-"""Each routine's text, and as one more the names that views, defaults, checks and indexes call."""
+"""The routines that views, defaults, checks and indexes call."""
 
 GRANTS = """
     SELECT DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence, Set
 
 from orajobs.dependencies.needs import Needs
+from orajobs.deploying import queries
 from orajobs.deploying.catalog import Database
 from orajobs.deploying.ledger import Entry, read_objects
 from orajobs.deploying.mentions import Part, still_named
@@ -10,6 +11,7 @@ from orajobs.deploying.planner import Planner
 from orajobs.deploying.steps import RELATIONS, Subject, name_of, subject_of
 from orajobs.grammars.findings import Code, InputError
 from orajobs.linking.linker import Link
+from orajobs.linking.target.earlier_jobs import Marks
 from orajobs.runtime.scheduler.job_summary import NOT_CREATED
 from orajobs.translator.typed.schema import Unit
 from orajobs.translator.typed.symbols import Name
@@ -37,8 +39,9 @@ class Removals:
         formerly, planner = self._link.earlier.formerly, self._planner
         current = {formerly.get(name) for name, reach in planner.reach.items() if planner.behind.isdisjoint(reach)}
         self._check_unlinked(pruned.union(formerly[name] for name in planner.reach if name in formerly))
-        for job, entry in self._jobs.items() if planner.reshaped else ():
-            for subject in (each for each in planner.reshaped if each.name in entry["uses"]):
+        awaited = planner.reshaped | {write.step.subject for write in self._plan.writes if write.waits}
+        for job, entry in self._jobs.items() if awaited else ():
+            for subject in (each for each in awaited if each.name in entry["uses"]):
                 self._plan.callers.setdefault(subject, set()).add(job)
         # As late as can be, since translating takes time.
         running = {name for name, found in read_objects(connection).items() if found.is_running}
@@ -67,8 +70,7 @@ class Removals:
         link, earlier = self._link, self._link.earlier
         listed = {Name(job.owner, job.name): job.state for job in link.listed if job.state != "DROPPED"}
         present = {earlier.formerly.get(name, name if state == NOT_CREATED else None) for name, state in listed.items()}
-        new = (name for name in self._chosen if name not in earlier.formerly)
-        namesakes = {earlier.marks[name].what if name in earlier.marks else name.name: name for name in new}
+        new = [name for name in self._chosen if name not in earlier.formerly]
         for name, entry in self._jobs.items():
             if name in present or not self._is_ours(entry):
                 continue
@@ -76,16 +78,28 @@ class Removals:
                 self._retire(name)
                 yield name
                 continue
-            if (twin := namesakes.get(entry["marks"][0] if entry["marks"] else name.name)) and twin.owner != name.owner:
-                raise InputError(
-                    f"Nothing was changed: {twin} would run beside {name}, which was deployed from this input."
-                    f" Pass --user {name.owner} to keep that owner, or --prune to replace its jobs."
-                )
+            self._check_not_doubled(name, new)
             hint = "Deploy with --prune to remove it." if link.selection.takes(name) else "Choose it, with --prune."
             hint = hint if is_whole else "Nothing is pruned while a part of the input cannot be read or run."
             message = f"The job {name} is deployed, and has left the input."
             self._plan.actions.setdefault(subject_of("job", name), "keep")
             self._plan.findings.add(Code.LEFT_INPUT.at(None, message, hint))
+
+    def _check_not_doubled(self, left: Name, new: Sequence[Name]) -> None:
+        """A new job may be one that seems to have left."""
+        own, marks = self._jobs[left]["marks"] and Marks(*self._jobs[left]["marks"]), self._link.earlier.marks
+        for name in new:
+            is_same = own.what == marks[name].what if own and name in marks else not own and name.name == left.name
+            if is_same and name.owner != left.owner:
+                raise InputError(
+                    f"Nothing was changed: {name} would run beside {left}, which was deployed from this input."
+                    f" Pass --user {left.owner} to keep that owner, or --prune to replace its jobs."
+                )
+            if own and name in marks and name.owner == left.owner and own.is_like(marks[name]):
+                raise InputError(
+                    f"Nothing was changed: it is not clear which of the edited DBMS_JOB jobs is {left}."
+                    " Deploy such edits one at a time, or pass --prune to replace the jobs with new ones."
+                )
 
     def _check_unlinked(self, known: Set[Name]) -> None:
         """A job that is blocked, has left, or is another input's cannot be translated for the code's new form."""
@@ -133,26 +147,31 @@ class Removals:
         return isinstance(found, Unit) and found.enabled
 
     def _remove(self, connection: Connection, spare: dict[Part, str], planned: Set[Part]) -> None:
-        """An old overload goes even if others use its name, which a new one has."""
-        written, stale = self._planner.routines.written, self._planner.routines.stale
-        renewed = {
-            name for name, entry in written.items() if name not in stale and entry["subject"][0] not in RELATIONS
-        }
+        routines = self._planner.routines
+        stale, reshaped = routines.stale, {each.unit for each in self._planner.reshaped}
+        renewed = (
+            name
+            for name, entry in routines.written.items()
+            if name not in stale and entry["subject"][0] not in RELATIONS and not routines.is_edited(name)
+        )
         ignored = {*planned, *renewed, *(name for name in self._objects if str(name) in self._wanted)}
-        kept_names = {write.step.routine for write in self._plan.writes} | {
-            self._database.routines[each][:2] for each in renewed
-        }
-        replaced: set[Part] = {
+        # A package that is still wanted has lost its initialisation, which only its own routines called.
+        ignored |= {
             each
             for each, word in spare.items()
-            if isinstance(each, str)
-            and (
-                self._database.routines[each][:2] in kept_names
-                or (word.endswith(".") and Subject(*stale[each]["subject"]).unit in self._wanted)
-            )
+            if word.endswith(".") and Subject(*stale[str(each)]["subject"]).unit in self._wanted
         }
-        others = {part: word for part, word in spare.items() if part not in replaced}
-        staying = still_named(connection, others, ignored | replaced) if others else set()
+        # A view that is written anew lets go of an old overload.
+        held = (each for (each,) in connection.execute(queries.HELD) if each in stale)
+        for signature in (each for each in held if Subject(*stale[each]["subject"]).unit not in reshaped):
+            spare.pop(signature, None)
+        others = {part: word for part, word in spare.items() if part not in ignored}
+        staying = still_named(connection, others, ignored) if others else {}
+        for part, user in staying.items():
+            if isinstance(part, str) and Subject(*stale[part]["subject"]).unit in self._wanted:
+                message = f"The chosen jobs no longer need {part}, and {user} may still call it."
+                hint = "It stays unless the new one takes its place. Bring that caller up to date."
+                self._plan.findings.add(Code.ON_TARGET.at(None, message, hint))
         for part in (each for each in spare if each not in staying and isinstance(each, str)):
             self._plan.dropped[part] = subject = Subject(*stale[part]["subject"])
             self._plan.note(subject, "drop")

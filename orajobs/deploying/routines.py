@@ -55,6 +55,10 @@ class Routines:
         parts = self._parts[subject]
         return bool(parts) and (subject in self._committing) != any(self.written[each]["commits"] for each in parts)
 
+    def _changes_variables(self, step: Step) -> bool:
+        """A run that has begun does not initialise the package again, so its new variables would be NULL."""
+        return step.routine[1] == "_initialize" and not self.has_same_source(step.subject)
+
     def _rivals(self, step: Step) -> tuple[str, ...]:
         return tuple(each for each in self._namesakes[step.routine] if each in self.stale)
 
@@ -69,6 +73,10 @@ class Routines:
             "commits": bool(_ENDS_TRANSACTION.search(step.statements[0])),
             "application": plan.application,
         }
+        others = tuple(each for each in self._namesakes[step.routine] if each not in self.written)
+        if signature and others:
+            message = f"The target has {others[0]}, which deploy did not write. The jobs go on calling {signature}."
+            plan.warn(step, message, "To have them call the other, drop that one and deploy again.")
         if signature and self.is_edited(signature):
             plan.note(subject, "keep")
             message = f"{signature} has been edited on the target, and is used as it is there."
@@ -77,11 +85,11 @@ class Routines:
         elif signature and not self.differs(step):
             plan.note(subject, "keep")
         else:
-            others = tuple(each for each in self._namesakes[step.routine] if each not in self.written)
             rivals = () if signature else self._rivals(step)
             if not signature:
                 self._check_free(step, others, rivals)
-            write = Write(step, entry, rivals=rivals, others=others, waits=self._changes_commit(step.subject))
+            waits = self._changes_commit(step.subject) or self._changes_variables(step)
+            write = Write(step, entry, rivals=rivals, others=others, waits=waits)
             plan.add("change" if signature or rivals else "create", write, subject)
             if signature:
                 self._warn_of_indexes(step)

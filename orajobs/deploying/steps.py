@@ -54,7 +54,10 @@ class Step:
 
     @property
     def digest(self) -> str:
-        return digest(*self.statements, self.definition.session if self.definition else "")
+        if not (definition := self.definition):
+            return digest(*self.statements)
+        timeless = (each.replace(literal(definition.stamp), "''") for each in self.statements)
+        return digest(*timeless, definition.session, *definition.clocked.values())
 
 
 def subject_of(kind: str, name: Name) -> Subject:

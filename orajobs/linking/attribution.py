@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 
 from orajobs.dependencies.needs import Needs
 from orajobs.grammars.findings import Code, Finding, Findings
@@ -12,7 +13,9 @@ from orajobs.line_index import LineIndex
 from orajobs.linking.discovery import Created, Discovery
 from orajobs.results import PassedOver
 from orajobs.translator.linking.index import JOB_CALL
+from orajobs.translator.packages.table import PACKAGES
 
+_CALLS = {name for package in PACKAGES.values() for name in package.routines}
 _OF_SCHEDULER = (Code.NOT_SIMULATED.label, Code.ASSUMED_RULE.label, Code.UNSUPPORTED.label)
 
 
@@ -65,6 +68,14 @@ class Attribution:
         for entry in {entry.file: entry for entry in reversed(self._removing)}.values():
             message = "This file only removes, stops or runs things, so it is taken for no part of the installation."
             yield Code.IGNORED_COMMAND.at(entry.span, message, "If it is, number it as a step.")
+
+    def misspelt(self) -> Iterator[Finding]:
+        """A job whose call has a typing error would otherwise just be absent."""
+        for outcome in self._discovery.outcomes:
+            for called in {each.upper() for each in JOB_CALL.findall(outcome.entry.code)} - _CALLS:
+                for meant in get_close_matches(called, ("CREATE_JOB", "SUBMIT"), 1, 0.8):
+                    message = f"Oracle has no call {called}, so it rejects this block, and no job is created."
+                    yield Code.BAD_INPUT.at(outcome.entry.span, message, f"Is it {meant}?")
 
     def passed_over(self) -> PassedOver:
         entries = self._discovery.library.index.entries

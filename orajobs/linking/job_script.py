@@ -1,6 +1,7 @@
 """The script that creates some jobs, each after the scheduler's other objects that it names."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -31,6 +32,10 @@ class Definition(NamedTuple):
     """Its start as the input writes it, whatever the clock makes of that."""
     session: str = ""
     """The settings that it keeps from the session that creates it."""
+    clocked: Mapping[str, str] = {}
+    """Like `start`, for its other attributes that follow from the clock."""
+    stamp: str = ""
+    """Its comments, if they are among those."""
 
 
 class JobScript:
@@ -79,8 +84,10 @@ class JobScript:
         kind = "JOB" if isinstance(part, DbmsJob) else part.kind
         settings = repr((part.nls.env, getattr(part, "session_zone", None))) if isinstance(part, Job | DbmsJob) else ""
         is_predefined = bool(getattr(part, "predefined_state", None))
+        start, clocked = calls.start_of(part), calls.clocked(part)
+        stamp = part.attributes["comments"] if "comments" in clocked and isinstance(part, SchedulerObject) else ""
         self.definitions.append(
-            Definition(kind, part.name, own, is_predefined, calls.text, calls.start_of(part), settings)
+            Definition(kind, part.name, own, is_predefined, calls.text, start, settings, clocked, stamp or "")
         )
         return [*written, *session, *own]
 

@@ -113,7 +113,7 @@ class _Linker:
         for needs in self.link.jobs:
             attribution.assign(needs, self._own(needs.job))
             self.findings += needs.findings
-        self.findings += attribution.left_out()
+        self.findings += [*attribution.left_out(), *attribution.misspelt()]
         self.link.passed_over = attribution.passed_over()
 
     def _meet(self, target: Target) -> None:

@@ -101,9 +101,15 @@ class SchedulerCalls:
         start = made.row.next_date if isinstance(made, DbmsJob) else made.attributes.get("start_date")
         formula = start and start_dates.formula(_places(made), start)
         if isinstance(formula, exp.Expr):
-            return " ".join(each.function.name if isinstance(each, Builtin) else each.name for each in formula.dfs())
+            return _outline(formula)
         is_now = isinstance(made, DbmsJob) and start == self._server.clock.now
         return "" if is_now or start is None else repr(start)
+
+    def clocked(self, made: Created) -> dict[str, str]:
+        """The same for each other attribute that follows from the clock."""
+        dates, end = self._discovery.start_dates, None if isinstance(made, DbmsJob) else made.attributes.get("end_date")
+        formulas = {"end_date": end and dates.formula(_places(made), end), "comments": dates.comments.get(made.span)}
+        return {key: _outline(formula) for key, formula in formulas.items() if isinstance(formula, exp.Expr)}
 
     def _zone_for(self, made: Job | Window) -> tzinfo | None:
         """The session's zone that anchors it as it is, now that the default zone is set before everything."""
@@ -316,6 +322,10 @@ class SchedulerCalls:
             unused = {"nlsenv": "NULL", "env": "NULL"}
             yield call("dbms_ijob.submit", job=str(job.number), **given, broken=literal(row.broken), **users, **unused)
         yield "COMMIT;"
+
+
+def _outline(formula: exp.Expr) -> str:
+    return " ".join(each.function.name if isinstance(each, Builtin) else each.name for each in formula.dfs())
 
 
 def _places(made: Created) -> list[Span | None]:

@@ -49,6 +49,8 @@ class StartDates:
         """The IFs that went one way or the other by the clock."""
         self.frozen: dict[Span | None, set[str]] = {}
         """The parameters of each call that follow from the clock, and cannot be computed again."""
+        self.comments: dict[Span | None, exp.Expr] = {}
+        """Those that follow from the clock. They are written as they came out, since no run depends on them."""
 
     def formula(self, spans: Iterable[Span | None], date: datetime) -> Formula | None:
         """None for a fixed date."""
@@ -113,9 +115,11 @@ class StartDates:
                     instant = in_utc(date if date.tzinfo else date.replace(tzinfo=zone))
                     self._given[None if signature.name in _LATER_CALLS else span, instant] = formula
             elif signature.path[1] in ("DBMS_SCHEDULER", "DBMS_JOB") and parameter.mode is Mode.IN:
-                formula = self._formula(value, frame) if parameter.variable.name != "COMMENTS" else None
+                formula = self._formula(value, frame)
                 if isinstance(formula, exp.Expr) and any(map(self._reads_clock, formula.dfs())):
-                    if _is_written_as_given(signature, parameter.variable):
+                    if parameter.variable.name == "COMMENTS":
+                        self.comments[span] = formula
+                    elif _is_written_as_given(signature, parameter.variable):
                         self._texts[span, self._compile(value)(frame)] = formula
                     else:
                         self.frozen.setdefault(span, set()).add(parameter.variable.name)

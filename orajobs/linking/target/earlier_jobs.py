@@ -25,6 +25,9 @@ class Marks(NamedTuple):
     interval: str
     file: str
 
+    def is_like(self, other: "Marks") -> bool:
+        return self.what == other.what or (self.interval, self.file) == (other.interval, other.file)
+
 
 class DeployedJob(NamedTuple):
     name: Name
@@ -72,12 +75,16 @@ def recognised(discovery: Discovery, names: Set[Name], target: Target) -> Earlie
     applications = [*dict.fromkeys([*(each.application for each in (*named, *pairs.values())), target.application])]
     # Only a job that does the same at the same times can be another application's.
     own = [each for each in numbered if each.application in applications]
-    for among, likenesses in (
-        (numbered, [("what", "interval")]),
-        (own, [("what",), ("number",), ("interval", "file")]),
+    # One that does something else than a job which has finished is a new one.
+    waiting = [each for each in own if each.number in target.numbers]
+    for among, likeness in (
+        (numbered, ("what", "interval")),
+        (own, ("what",)),
+        (own, ("number",)),
+        (waiting, ("interval", "file")),
     ):
         rest = {job: marks[job] for job in marks if job not in pairs}
-        pairs |= _paired(rest, set(among).difference(pairs.values()), *likenesses)
+        pairs |= _paired(rest, set(among).difference(pairs.values()), likeness)
 
     given = {job.number for job in marks if job.is_number_given}
     taken = {*target.numbers, *given, *(each.number for each in numbered)}
@@ -100,20 +107,21 @@ def _marks_of(job: DbmsJob) -> Marks:
 
 
 def _paired(
-    jobs: dict[DbmsJob, Marks], deployed: Iterable[DeployedJob], *likenesses: tuple[str, ...]
+    jobs: dict[DbmsJob, Marks], deployed: Iterable[DeployedJob], likeness: tuple[str, ...]
 ) -> dict[DbmsJob, DeployedJob]:
-    """By each likeness in turn. Jobs that are alike pair in the order of their numbers."""
+    """Jobs that do the same at the same times pair in their order. Of others that are alike, none is paired."""
+    theirs, ours = defaultdict[object, list[DeployedJob]](list), defaultdict[object, list[DbmsJob]](list)
+    for each in sorted(deployed, key=lambda each: -(each.number or 0)):
+        theirs[_key(each.name.owner, each.number, each.marks, likeness)].append(each)
+    for job, marks in jobs.items():
+        ours[_key(job.name.owner, job.number if job.is_number_given else None, marks, likeness)].append(job)
     pairs: dict[DbmsJob, DeployedJob] = {}
-    for likeness in likenesses:
-        waiting, paired = defaultdict[object, list[DeployedJob]](list), set(pairs.values())
-        for each in sorted(set(deployed) - paired, key=lambda each: -(each.number or 0)):
-            waiting[_key(each.name.owner, each.number, each.marks, likeness)].append(each)
-        for job in (each for each in jobs if each not in pairs):
-            number = job.number if job.is_number_given else None
-            if alike := waiting[_key(job.name.owner, number, jobs[job], likeness)]:
-                same = next((each for each in alike if each.number == number), alike[-1])
-                alike.remove(same)
-                pairs[job] = same
+    for key, group in ours.items():
+        alike = theirs[key]
+        is_sure = {"what", "interval"} <= {*likeness} or len(group) == len(alike) == 1
+        for job in (each for each in group if is_sure and alike):
+            pairs[job] = next((each for each in alike if job.is_number_given and each.number == job.number), alike[-1])
+            alike.remove(pairs[job])
     return pairs
 
 

@@ -138,6 +138,21 @@ def test_a_job_that_runs_here_outlasts_its_dump_and_oracles_stopped_one(library_
     assert rows(library_dsn, JOBS) == before
 
 
+def test_a_dump_that_is_put_back_does_not_take_a_job_back_in_time(library_dsn, tmp_path):
+    script, dumped = (
+        folder(tmp_path / "a", {"app.sql": SCRIPT}),
+        folder(tmp_path / "b", dumps("2021-01-01 00:00:00", 42)),
+    )
+    deployed(library_dsn, paths=[script, dumped])
+    for paths in ([script], [script, dumped]):
+        run_due(library_dsn)
+        deployed(library_dsn, paths=paths)
+    run_due(library_dsn)
+    assert rows(library_dsn, "SELECT run_count, note FROM user_scheduler_jobs, notes WHERE job_name = 'J'") == [
+        (43, "1")
+    ]
+
+
 def test_a_single_run_that_oracle_has_made_since_is_not_made_again(library_dsn, tmp_path):
     code, header = NOTES + procedure("a", note(1)), "JOB,PRIV_USER,WHAT,NEXT_DATE,INTERVAL,BROKEN\n"
     staying = header + "1,APP,NULL;,2040-01-01 00:00:00,SYSDATE + 1,N\n"

@@ -5,11 +5,12 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from itertools import count
 from threading import Timer
 
 import psycopg
 import pytest
-from applications import DAILY, MAIL, NOTES, block, cases, folder, job, note, procedure, unit
+from applications import DAILY, MAIL, NOTES, block, cases, folder, job, note, package, procedure, unit
 from commands import orajobs as command
 from deployments import ZONE, deployed, done, dump, run, told
 from workers import eventually, rows, run_due
@@ -212,16 +213,15 @@ def test_a_running_job_ends_as_it_began(library_dsn):
     assert rows(library_dsn, "SELECT count(*) FROM pg_proc WHERE proname = 'inner_p'") == [(1,)]
 
 
-def test_a_routine_begins_to_commit_only_once_its_running_callers_have_ended(library_dsn):
-    def text(ending):
-        return (
-            NOTES
-            + procedure("p", note(1) + ending)
-            + job("UPDATE gate SET a = 1; p; EXCEPTION WHEN OTHERS THEN RAISE;")
-        )
+def kit(variables="", ending="", value="x"):
+    return package("k", "x NUMBER := 1; PROCEDURE p;", f"{variables} PROCEDURE p IS BEGIN {note(value)} {ending} END;")
 
+
+@cases("edited", {"it commits": kit(ending="COMMIT;"), "a new variable": kit("y NUMBER := 5;", value="x + y")})
+def test_an_edit_that_a_run_could_not_follow_waits_for_its_end(library_dsn, edited):
+    waiting = job("UPDATE gate SET a = k.x; k.p; EXCEPTION WHEN OTHERS THEN RAISE;")
     rows(library_dsn, "CREATE TABLE gate (a int); INSERT INTO gate VALUES (0)")
-    deployed(library_dsn, text(""))
+    deployed(library_dsn, NOTES + kit() + waiting)
     with ThreadPoolExecutor() as pool, psycopg.connect(library_dsn) as gate:
         gate.execute("UPDATE gate SET a = 2")
         rows(library_dsn, "CALL dbms_scheduler.run_job('J', use_current_session => FALSE)")
@@ -229,9 +229,9 @@ def test_a_routine_begins_to_commit_only_once_its_running_callers_have_ended(lib
         eventually(library_dsn, "SELECT state FROM user_scheduler_jobs", [("RUNNING",)])
         opening = Timer(3, gate.commit)
         opening.start()
-        assert "change routine APP.P" in done(deployed(library_dsn, text("COMMIT;")))
+        assert "change routine APP.K.P" in done(deployed(library_dsn, NOTES + edited + waiting))
         opening.join()
-    assert rows(library_dsn, "SELECT status FROM user_scheduler_job_run_details") == [("SUCCEEDED",)]
+    assert rows(library_dsn, "SELECT status, note FROM user_scheduler_job_run_details, notes") == [("SUCCEEDED", "1")]
 
 
 def test_prune_removes_only_what_has_left_this_input(library_dsn, tmp_path):
@@ -304,6 +304,36 @@ def test_dbms_jobs_are_known_again_without_their_numbers(empty_dsn, profile):
     assert rows(empty_dsn, NUMBERS) == [(1, "d;"), (2, "b;"), (3, "c;")]
     assert rows(empty_dsn, "SELECT job::integer FROM user_jobs WHERE broken = 'Y'") == [(2,)]
     assert not done(deployed(empty_dsn, edited))
+
+
+def test_dbms_jobs_that_cannot_be_told_apart_do_not_swap_their_states(library_dsn):
+    deployed(library_dsn, NOTES + submitted((note(1), "SYSDATE + 1"), (note(2), "SYSDATE + 1")))
+    edited = NOTES + submitted((note(4), "SYSDATE + 1"), (note(3), "SYSDATE + 1"))
+    with pytest.raises(orajobs.InputError, match="one at a time"):
+        deployed(library_dsn, edited)
+    deployed(library_dsn, edited, prune=True)
+    assert rows(library_dsn, NUMBERS) == [(3, note(4)), (4, note(3))]
+
+
+def test_another_single_run_is_not_taken_for_one_that_has_finished(library_dsn):
+    for value in (1, 2, 2):
+        deployed(library_dsn, NOTES + block(f"DBMS_JOB.SUBMIT(n, '{note(value)}'); COMMIT;"))
+        run_due(library_dsn)
+    assert rows(library_dsn, "TABLE notes") == [("1",), ("2",)]
+
+
+def test_what_follows_from_the_clock_stays_until_it_is_written_anew(library_dsn):
+    hours = count(10)
+
+    def state(value, days):
+        clocked = f"{DAILY}, end_date => SYSTIMESTAMP + {days}, comments => TO_CHAR(SYSDATE, 'HH24')"
+        result = deployed(library_dsn, NOTES + job(note(value), more=clocked), from_=f"2030-01-01T{next(hours)}:00")
+        return done(result), *rows(library_dsn, "SELECT comments, end_date FROM user_scheduler_jobs")[0]
+
+    _, comments, end = state(1, 30)
+    assert state(1, 30) == (set(), comments, end)
+    assert state(2, 30) == ({"change job APP.J"}, comments, end)
+    assert (state(2, 60)[2] - end).days in (29, 30)
 
 
 def test_a_second_owners_jobs_join_the_first(library_dsn):

@@ -128,6 +128,48 @@ def test_a_trigger_stays_as_it_was_set_even_if_no_job_fires_it(library_dsn):
     assert rows(library_dsn, TRIGGERS) == [("D",)]
 
 
+def test_an_old_overload_stays_for_a_trigger_that_no_job_fires_any_more(library_dsn):
+    def text(more, arguments, action):
+        noting = unit(f"CREATE PROCEDURE p(n NUMBER{more}) IS BEGIN {note('n')} END;")
+        trigger = unit(f"CREATE TRIGGER g AFTER DELETE ON t BEGIN p({arguments}); END;")
+        return NOTES + noting + trigger + job(f"p({arguments}); {action}")
+
+    rows(library_dsn, "CREATE TABLE t (a int)")
+    deployed(library_dsn, text("", "1", "DELETE FROM t;"))
+    result = deployed(library_dsn, text(", m NUMBER", "1, 2", ""))
+    assert "g__trigger() may still call it" in told(result, "on-target")[0]
+    rows(library_dsn, "DELETE FROM t")
+    assert rows(library_dsn, "TABLE notes") == [("1",)]
+
+
+@cases("heading", {"a name": "(y NUMBER)", "a default": "(x NUMBER, y NUMBER DEFAULT 0)", "a type": "(x VARCHAR2)"})
+def test_views_follow_a_function_whose_parameters_change(library_dsn, heading):
+    def text(heading, value):
+        made = unit(f"CREATE FUNCTION f{heading} RETURN NUMBER IS BEGIN RETURN {value}; END;")
+        return (
+            NOTES + made + "CREATE VIEW v AS SELECT f(1) AS a FROM dual;\n" + job("INSERT INTO notes SELECT a FROM v;")
+        )
+
+    deployed(library_dsn, text("(x NUMBER)", 1))
+    assert not deployed(library_dsn, text(heading, 2)).findings
+    assert rows(library_dsn, "SELECT count(*) FROM pg_proc WHERE proname = 'f'") == [(1,)]
+    assert (run(library_dsn), done(deployed(library_dsn, text(heading, 2)))) == (["2"], set())
+
+
+def test_ora2pgs_overload_may_come_later(library_dsn):
+    text = NOTES + unit(f"CREATE PROCEDURE p(n NUMBER) IS BEGIN {note('n / 2')} END;") + job("p(7);")
+    deployed(library_dsn, text)
+    rows(library_dsn, "CREATE PROCEDURE p(n bigint) LANGUAGE sql AS ''")
+    assert run(library_dsn) == ["3.5"]
+    assert "public.p(bigint), which deploy did not write" in told(deployed(library_dsn, text), "on-target")[0]
+
+
+def test_a_misspelt_call_prunes_no_job(library_dsn):
+    deployed(library_dsn, job() + job(name="K"))
+    result = deployed(library_dsn, job() + job(name="K").replace("CREATE_JOB", "CRAETE_JOB"), prune=True)
+    assert (done(result), "no call CRAETE_JOB" in told(result, "bad-input")[0]) == (set(), True)
+
+
 def test_what_is_made_anew_keeps_its_grants_and_its_users(library_dsn):
     def text(name, columns):
         views = f"CREATE VIEW v AS SELECT {columns} FROM dual;\nCREATE VIEW w AS SELECT a FROM v;\n"
@@ -136,11 +178,13 @@ def test_what_is_made_anew_keeps_its_grants_and_its_users(library_dsn):
 
     deployed(library_dsn, text("x", "1 AS a, 2 AS b"))
     rows(library_dsn, "REVOKE EXECUTE ON PROCEDURE p FROM PUBLIC; GRANT SELECT ON v TO PUBLIC")
+    rows(library_dsn, "ALTER VIEW v SET (security_barrier)")
     deployed(library_dsn, text("y", "2 AS a"))
     public = (
         "SELECT has_function_privilege('public', 'p(numeric)', 'EXECUTE'), has_table_privilege('public', 'v', 'SELECT')"
     )
     assert (rows(library_dsn, public), run(library_dsn)) == ([(False, True)], ["3"])
+    assert rows(library_dsn, "SELECT reloptions FROM pg_class WHERE relname = 'v'") == [(["security_barrier=true"],)]
 
 
 def test_an_index_keeps_the_function_that_it_was_built_with(library_dsn):

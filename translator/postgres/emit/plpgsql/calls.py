@@ -105,6 +105,8 @@ def _own_arguments(call: ex.RoutineCall, callee: Summary, arguments: _Arguments)
             text = cast("NULL", oracle, scope)
         else:
             text = arguments.value(node, oracle)
+            # Someone may add ora2pg's version as an overload, with bigint for a NUMBER.
+            text = cast(text, oracle, scope) if scope.target.names.places and oracle.kind is Kind.NUMBER else text
         texts.append(f"{parameter_name(parameter.variable.name)} => {text}" if is_named else text)
     return texts
 

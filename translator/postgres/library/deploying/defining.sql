@@ -72,7 +72,7 @@ BEGIN
 END $$;
 
 -- What follows the statements. It gives back no interval but the one that they have just given.
-CREATE OR REPLACE FUNCTION orajobs.adopt_draft(its_owner text, its_name text, former_name text, keeps_start boolean, keeps_state boolean)
+CREATE OR REPLACE FUNCTION orajobs.adopt_draft(its_owner text, its_name text, former_name text, keeps_start boolean, kept text[])
 RETURNS text LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     draft orajobs.object := orajobs.object_to_deploy(its_owner, its_name);
@@ -105,9 +105,7 @@ BEGIN
     IF NOT keeps_start AND draft.kind IN ('JOB', 'WINDOW') AND draft.start_date IS NULL AND draft.anchor IS NOT NULL THEN
         changed := changed || '{start_date}';
     END IF;
-    IF keeps_state THEN
-        changed := ARRAY(SELECT unnest(changed) EXCEPT SELECT unnest('{enabled, start_date, next_date, max_runs}'::text[]));
-    END IF;
+    changed := ARRAY(SELECT unnest(changed) EXCEPT SELECT unnest(ARRAY[part, 'other ' || part]) FROM unnest(kept) AS part);
     stays_over := former.is_over IS TRUE AND draft.kind = 'JOB' AND NOT orajobs.changes_timing(changed);
     INSERT INTO orajobs.baseline
     VALUES (its_owner, its_name, coalesce(target.id, draft.id), orajobs.enrol(orajobs.caller()), parts, stays_over)
@@ -126,7 +124,7 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE PROCEDURE orajobs.define_at_once(
-    owner text, name text, statements text[], formerly text, keeps_start boolean, keeps_state boolean
+    owner text, name text, statements text[], formerly text, keeps_start boolean, kept text[]
 ) LANGUAGE plpgsql AS $$
 DECLARE
     is_known boolean := orajobs.set_aside(owner, coalesce(formerly, name));
@@ -141,7 +139,7 @@ BEGIN
     FOREACH statement IN ARRAY statements LOOP
         EXECUTE statement;
     END LOOP;
-    unplanned := orajobs.adopt_draft(owner, name, coalesce(formerly, name), keeps_start IS NOT FALSE, keeps_state);
+    unplanned := orajobs.adopt_draft(owner, name, coalesce(formerly, name), keeps_start IS NOT FALSE, kept);
     PERFORM set_config('orajobs.is_redefining', '', true);
     IF unplanned IS NOT NULL THEN
         PERFORM orajobs.set_next_run(owner, name, orajobs.try_interval(unplanned, 27465, 'attribute REPEAT_INTERVAL'));
@@ -150,13 +148,13 @@ END $$;
 
 -- `statements` create the object from nothing, or change one of Oracle's own. `formerly` is the name that it has now.
 -- `keeps_start` says that its start is written as before, whatever the clock makes of that.
--- With `keeps_state`, its start, its max_runs and whether it is enabled stay as they are.
+-- The attributes that are `kept` stay as they are.
 CREATE OR REPLACE PROCEDURE orajobs.define(
     owner text, name text, statements text[], formerly text DEFAULT NULL, keeps_start boolean DEFAULT true,
-    keeps_state boolean DEFAULT false
+    kept text[] DEFAULT '{}'
 ) LANGUAGE plpgsql AS $$
 BEGIN
     CALL orajobs.without_queueing(
-        format('CALL orajobs.define_at_once(%L, %L, %L, %L, %L, %L)', owner, name, statements, formerly, keeps_start, keeps_state),
+        format('CALL orajobs.define_at_once(%L, %L, %L, %L, %L, %L)', owner, name, statements, formerly, keeps_start, kept),
         orajobs.quoted(owner, name));
 END $$;
