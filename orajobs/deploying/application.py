@@ -128,7 +128,7 @@ class _Application:
             was_off = any(state == "D" for each in functions for state in self._drop_triggers(each))
             for statement in step.statements:
                 self._run(statement)
-            for name, table, _ in self._run(_TRIGGERS, functions[0]) if was_off else ():
+            for name, table, _ in (row for each in functions if was_off for row in self._run(_TRIGGERS, each)):
                 self._run(f"ALTER TABLE {table} DISABLE TRIGGER {name}")
 
     def _attempt(self, statement: str, *expected: type[psycopg.Error]) -> bool:
@@ -216,6 +216,7 @@ class _Application:
         self._run(queries.PLAIN_NAMES)
         for oid, signature, fingerprint in self._run(queries.WRITTEN, list(self._written)):
             self._entries["routine", signature] = self._written[oid] | {"fingerprint": fingerprint}
+        self._record_triggers()
         schemas = [schema for (schema,) in self._run("SELECT nspname FROM pg_namespace WHERE nspname !~ '^pg_'")]
         if any(kind == "relation" for kind, _ in self._entries):
             for _, schema, name, *_, fingerprint in self._connection.execute(queries.RELATIONS, {"schemas": schemas}):
@@ -223,6 +224,15 @@ class _Application:
                     self._entries[key] = entry | {"fingerprint": fingerprint}
         rows = [{"kind": kind, "name": name, "entry": entry} for (kind, name), entry in self._entries.items()]
         self._run("CALL orajobs.enter(%s)", Jsonb(rows))
+
+    def _record_triggers(self) -> None:
+        triggering = dict(self._run(queries.TRIGGERING))
+        own = {each: entry["subject"] for each in triggering if (entry := self._entries.get(("routine", each)))}
+        for write in (each for each in self._plan.writes if each.step.kind == "trigger"):
+            step = write.step
+            functions = {*write.rivals, *(each for each, subject in own.items() if subject == step.subject)}
+            fingerprints = sorted(triggering[each] for each in functions if each in triggering)
+            self._entries["trigger", step.subject.name] = {"digest": step.digest, "fingerprints": fingerprints}
 
 
 def _is_confusable(one: Sequence[Any], other: Sequence[Any]) -> bool:

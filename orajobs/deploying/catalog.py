@@ -46,8 +46,8 @@ class Database:
     installed: Installed
     routines: Mapping[str, PresentRoutine]
     """By signature."""
-    triggering: frozenset[str]
-    """The signatures of the routines that a trigger calls."""
+    triggering: Mapping[str, str]
+    """For each routine that triggers call, a fingerprint of those."""
     in_librarys_place: Sequence[str]
     """Others' schemas whose names the library needs."""
 
@@ -89,7 +89,7 @@ def read_database(connection: Connection, given: Mapping[str, str]) -> Database:
         live,
         installed,
         {row.signature: PresentRoutine(row.schema, row.name, row.fingerprint) for row in procedures},
-        frozenset(row.function for row in triggers),
+        dict(connection.execute(queries.TRIGGERING).fetchall()),
         [row.name for row in schemas if row.name in reserved and not (row.is_librarys or installed.version)],
     )
 

@@ -72,6 +72,11 @@ TRIGGERS = """
     SELECT tgrelid AS relation, tgname AS name, tgfoid::regprocedure::text AS function
     FROM pg_trigger WHERE NOT tgisinternal"""
 
+TRIGGERING = """
+    SELECT tgfoid::regprocedure::text,
+        md5(string_agg(pg_get_triggerdef(oid), '' ORDER BY pg_get_triggerdef(oid) COLLATE "C"))
+    FROM pg_trigger WHERE NOT tgisinternal AND tgparentid = 0 GROUP BY tgfoid"""
+
 FINGERPRINT = """md5(concat_ws('|', prosrc, pg_get_function_sqlbody(p.oid), pg_get_function_arguments(p.oid),
     prosecdef, proisstrict, provolatile, proconfig))"""
 

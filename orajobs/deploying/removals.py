@@ -174,7 +174,9 @@ class Removals:
                 self._plan.findings.add(Code.ON_TARGET.at(None, message, hint))
         for part in (each for each in spare if each not in staying and isinstance(each, str)):
             self._plan.dropped[part] = subject = Subject(*stale[part]["subject"])
-            self._plan.note(subject, "drop")
+            # Someone's own trigger may have taken its name.
+            is_idle = subject.kind == "trigger" and part not in self._database.triggering
+            self._plan.note(Subject("routine", part, "") if is_idle else subject, "drop")
         objects = (each for each in spare if each not in staying and isinstance(each, Name))
         for name in sorted(objects, key=lambda each: _rank(self._objects[each])):
             self._retire(name)

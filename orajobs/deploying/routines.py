@@ -119,5 +119,8 @@ class Routines:
         known = self._database.installed.entries.get(key, {})
         firing = tuple(each for each in self._parts[step.subject] if each in self._database.triggering)
         action: Action = "create" if not firing else "keep" if known.get("digest") == step.digest else "change"
-        self._plan.add(action, Write(step, rivals=firing))
-        self._plan.entries[key] = {"digest": step.digest}
+        if action == "change" and known.get("fingerprints") != sorted(self._database.triggering[it] for it in firing):
+            message = f"The trigger {step.subject.name} has been edited on the target, and fires as it is set there."
+            self._plan.warn(step, message, "The input's has changed too. To have that, drop it and deploy again.")
+            action = "keep"
+        self._plan.add(action, Write(step, rivals=tuple(self._parts[step.subject])))

@@ -128,6 +128,28 @@ def test_a_trigger_stays_as_it_was_set_even_if_no_job_fires_it(library_dsn):
     assert rows(library_dsn, TRIGGERS) == [("D",)]
 
 
+def test_a_trigger_that_was_edited_on_the_target_is_kept_until_it_is_dropped(library_dsn):
+    def text(event):
+        return NOTES + unit(f"CREATE TRIGGER g AFTER {event} ON notes BEGIN NULL; END;") + job(note(1))
+
+    deployed(library_dsn, text("INSERT"))
+    rows(library_dsn, "CREATE OR REPLACE TRIGGER g AFTER INSERT ON notes WHEN (false) EXECUTE FUNCTION g__trigger()")
+    result = deployed(library_dsn, text("INSERT OR UPDATE"))
+    assert (done(result), "edited on the target" in told(result, "on-target")[0]) == (set(), True)
+    rows(library_dsn, "DROP TRIGGER g ON notes")
+    for event in ("INSERT OR UPDATE", "INSERT OR DELETE"):
+        assert done(deployed(library_dsn, text(event))) == {"change trigger APP.G"}
+
+
+def test_prune_leaves_someones_trigger_of_the_same_name(library_dsn):
+    text = NOTES + unit("CREATE TRIGGER g AFTER INSERT ON notes BEGIN NULL; END;") + job(note(1))
+    deployed(library_dsn, text)
+    rows(library_dsn, "CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'")
+    rows(library_dsn, "CREATE OR REPLACE TRIGGER g AFTER INSERT ON notes EXECUTE FUNCTION f()")
+    assert done(deployed(library_dsn, text, prune=True)) == {"drop routine public.g__trigger()"}
+    assert rows(library_dsn, TRIGGERS) == [("O",)]
+
+
 def test_an_old_overload_stays_for_a_trigger_that_no_job_fires_any_more(library_dsn):
     def text(more, arguments, action):
         noting = unit(f"CREATE PROCEDURE p(n NUMBER{more}) IS BEGIN {note('n')} END;")
