@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import time
 from contextlib import ExitStack, contextmanager
@@ -29,6 +30,12 @@ auth_file = {folder}/users.txt
 """
 
 
+def is_listening(path):
+    """The socket's file appears a moment before it takes connections."""
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(str(path)) == 0
+
+
 @contextmanager
 def pooled(cluster, dsn, **settings):
     """The same database through a pooler, which listens only on a socket beside the server's."""
@@ -39,7 +46,7 @@ def pooled(cluster, dsn, **settings):
     (cluster.folder / "pgbouncer.ini").write_text(CONFIGURATION.format(folder=cluster.folder, settings=lines))
     with subprocess.Popen([PGBOUNCER, "-q", "pgbouncer.ini"], user=cluster.user, cwd=cluster.folder) as pooler:
         try:
-            while not (cluster.folder / ".s.PGSQL.6432").exists():
+            while not is_listening(cluster.folder / ".s.PGSQL.6432"):
                 assert pooler.poll() is None
                 time.sleep(0.02)
             yield f"{dsn} port=6432"
