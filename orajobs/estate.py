@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from os import PathLike, fspath
 from typing import TYPE_CHECKING
 
 from orajobs.dependencies import removed_passwords
@@ -18,7 +17,17 @@ from orajobs.grammars.sqlplus.defines import Defines
 from orajobs.grammars.sqlplus.prescanner import Prescanner
 from orajobs.grammars.sqlplus.scripts import read_scripts, read_text
 from orajobs.grammars.syntax.nodes import Script
-from orajobs.options import Paths, WhatIfOptions, is_jobs_only, names, oracle_name, pairs, settings_of, silenced_codes
+from orajobs.options import (
+    Paths,
+    WhatIfOptions,
+    is_jobs_only,
+    names,
+    oracle_name,
+    pairs,
+    paths_of,
+    settings_of,
+    silenced_codes,
+)
 from orajobs.password_masking import masking_for, read_masked
 from orajobs.progress import Progress, no_progress
 from orajobs.recursion import allow_recursion
@@ -68,7 +77,7 @@ class Estate:
         target: Target | None = None,
     ) -> Estate:
         """`jobs_only` is the command's default."""
-        given = [fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
+        given = paths_of(paths)
         findings, silenced = Findings(), silenced_codes(options)
         settings = _with_dumped_zone(given, options, findings)
         allow_recursion(settings.limits)

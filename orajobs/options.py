@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from fnmatch import fnmatchcase
-from os import PathLike
+from os import PathLike, fspath
 from typing import Literal, TypedDict, TypeVar
 
 from orajobs.grammars.errors import OracleError
@@ -186,6 +186,10 @@ def names(value: Names | None) -> list[str]:
 
 def pairs(value: Pairs[T] | None, option: str, form: str) -> dict[str, T | str]:
     return dict(_all_pairs(value, option, form))
+
+
+def paths_of(paths: Paths) -> list[str]:
+    return [fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
 
 
 def loads(options: WhatIfOptions) -> list[tuple[str, PathName]]:

@@ -4,7 +4,6 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from os import PathLike, fspath
 from typing import cast
 
 import psycopg
@@ -13,7 +12,7 @@ from orajobs.deploying.catalog import Database, read_database
 from orajobs.estate import Estate
 from orajobs.grammars.findings import InputError
 from orajobs.linking.target.earlier_jobs import DeployedJob, Marks, Target, digest
-from orajobs.options import Pairs, Paths, WindowOptions, is_jobs_only, pairs, user_named
+from orajobs.options import Pairs, Paths, WindowOptions, is_jobs_only, pairs, paths_of, user_named
 from orajobs.progress import Progress
 from orajobs.translator.typed.symbols import Name
 from orajobs.worker.connection import Connection, connect, describe
@@ -43,10 +42,6 @@ def opened(dsn: str, schemas: Pairs[str] | None, *, only_reads: bool) -> Iterato
                 outcome = outcome if only_reads else "The commit may have been made or not, as a dry run will show"
         except psycopg.Error as error:
             raise InputError(f"{outcome}. PostgreSQL: {describe(error)}") from None
-
-
-def paths_of(paths: Paths) -> list[str]:
-    return [fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
 
 
 def target_of(database: Database, paths: list[str]) -> Target:

@@ -9,7 +9,7 @@ from pathlib import Path
 from orajobs.dependencies.needs import GONE
 from orajobs.deploying.application import apply
 from orajobs.deploying.catalog import Database
-from orajobs.deploying.connecting import opened, paths_of, target_of, with_settings
+from orajobs.deploying.connecting import opened, target_of, with_settings
 from orajobs.deploying.ledger import Entry
 from orajobs.deploying.plan import Plan
 from orajobs.deploying.planner import Planner
@@ -24,7 +24,7 @@ from orajobs.exports.sqlplus_script import dump_script
 from orajobs.exports.standings import Standing, standings
 from orajobs.grammars.findings import Code, InputError
 from orajobs.linking.indexing import ABSENT_SCRIPT
-from orajobs.options import InputOptions, Pairs, PathName, Paths
+from orajobs.options import InputOptions, Pairs, PathName, Paths, paths_of
 from orajobs.output_files import write_atomically
 from orajobs.progress import Progress, no_progress
 from orajobs.results import Deployment

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from orajobs.grammars.filesystem.input_files import files_under
@@ -51,15 +52,18 @@ def dump_files(names: Iterable[str]) -> dict[Path, bool]:
     return found
 
 
+def first_bytes(path: Path, size: int = _HEAD_SIZE) -> bytes | None:
+    """Without NULs, so that ASCII words show in UTF-16 too. None for a pipe, whose bytes this would use up."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(size).replace(b"\0", b"")
+    return None
+
+
 def _lists_view(path: Path) -> bool:
-    """Whether it begins with the result of a query of a job view. The words that tell are ASCII, also in UTF-16."""
-    try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            head = file.read(_HEAD_SIZE).replace(b"\0", b"").decode("ascii", "ignore")
-    except OSError:
-        return False
+    """Whether it begins with the result of a query of a job view."""
+    head = (first_bytes(path) or b"").decode("ascii", "ignore")
     first = next((line for line in head.splitlines() if not _BEFORE_HEADER.fullmatch(line)), "")
     is_queried = _QUERIED.search(head.partition(first or "\0")[0])
     is_asked = is_named_for_view(path) or path.stem.lower() == "jobs" or is_queried

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
-from importlib.resources import files
 
+from orajobs.exports.sqlplus_script import fixed_part
 from orajobs.grammars.lexer.lexemes import string_literal
 from orajobs.grammars.redaction.masking import MASK, redacted, without_passwords
 from orajobs.merging.meaning import refreshed
@@ -55,9 +55,10 @@ def _oracle_job(job: JobSummary, zone: tzinfo) -> OracleJob:
 
 def oracle_scripts(jobs: Sequence[OracleJob], dumping: str) -> dict[str, str]:
     """By their files' names. `dumping` has the lines that spool the jobs' views, and must not exit."""
+    declarations = fixed_part("find_jobs")
     return {
-        name: _filled(name, declarations=_read("find_jobs.sql"), jobs="\n".join(map(_call, listed)), dumping=dumping)
-        for name, listed in (("stop_jobs.sql", jobs), ("start_jobs.sql", [job for job in jobs if job.enabled]))
+        f"{name}.sql": _filled(name, declarations=declarations, jobs="\n".join(map(_call, listed)), dumping=dumping)
+        for name, listed in (("stop_jobs", jobs), ("start_jobs", [job for job in jobs if job.enabled]))
     }
 
 
@@ -66,12 +67,8 @@ def jobs_in(script: str) -> set[tuple[str, ...]]:
     return set(re.findall(r"^  job\((.*?), '(?:\d+ (?=\[))?(.*)', (?:TRUE|FALSE), ", script, re.MULTILINE))
 
 
-def _read(name: str) -> str:
-    return files("orajobs.exports").joinpath("oracle", name).read_text(encoding="utf-8")
-
-
 def _filled(name: str, **parts: str) -> str:
-    return re.sub(r"\{(\w+)\}", lambda hole: parts[hole[1]].rstrip(), _read(name))
+    return re.sub(r"\{(\w+)\}", lambda hole: parts[hole[1]].rstrip(), fixed_part(name))
 
 
 def _call(job: OracleJob) -> str:

@@ -9,11 +9,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from os import PathLike, fspath
-from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
-from orajobs.exports.detection import dump_files
+from orajobs.exports.detection import dump_files, first_bytes
 from orajobs.exports.dumps import Record, read_dump
 from orajobs.grammars.errors import OracleError
 from orajobs.grammars.findings import Code, Finding, Findings
@@ -21,7 +20,6 @@ from orajobs.runtime.settings import Settings
 from orajobs.runtime.values.zones import offset_of, offset_text, zone_name, zone_named
 
 _TELLING = re.compile(rb"LETTER_CODES|DEFAULT_TIMEZONE", re.IGNORECASE)
-_HEAD_SIZE = 20_000
 
 
 class DumpedZone(NamedTuple):
@@ -63,7 +61,7 @@ def dumped_zone(paths: Iterable[str | PathLike[str]], encoding: str | None = Non
 
 def find_zone(paths: Iterable[str | PathLike[str]], encoding: str | None) -> DumpedZone | None:
     """Only two small files are read. Their faults are told when all dumps are."""
-    files = [path for path in dump_files(fspath(each) for each in paths) if _may_tell(path)]
+    files = [path for path in dump_files(fspath(each) for each in paths) if _TELLING.search(first_bytes(path) or b"")]
     settings = Settings(start=datetime.now(UTC))
     rows = [row for path in files for row in read_dump(path, False, encoding, settings, Findings())]
     clocks = [(clock, row) for row in rows if (clock := row.moment("SERVER_TIME")) and clock.tzinfo]
@@ -85,15 +83,6 @@ def lost_letters(rows: Iterable[Record]) -> Iterator[Finding]:
             )
             hint = "Export again with NLS_LANG=AMERICAN_AMERICA.AL32UTF8, or name the files' encoding with --encoding."
             yield Code.ENCODING_GUESSED.at(row.span, message, hint)
-
-
-def _may_tell(path: Path) -> bool:
-    """Looking into a pipe would use up its first bytes."""
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return bool(_TELLING.search(file.read(_HEAD_SIZE).replace(b"\0", b"")))
-    return False
 
 
 def _scheduler_zones(rows: list[Record]) -> Iterator[tzinfo]:

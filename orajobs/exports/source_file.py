@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from orajobs.exports.detection import first_bytes
 from orajobs.grammars.findings import Code, Finding
 from orajobs.grammars.source import Source, Span
 
@@ -23,12 +24,7 @@ def source_findings(files: Iterable[str]) -> Iterator[Finding]:
 
 def _is_exported(path: Path) -> bool:
     """A client that is killed may leave it empty."""
-    try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            head = file.read(_HEAD_SIZE).replace(b"\0", b"")
-    except OSError:
+    if (head := first_bytes(path, _HEAD_SIZE)) is None:
         return False
     is_lost = not head.strip() and path.name == SOURCE_FILE and path.with_name("server.csv").is_file()
     return is_lost or SOURCE_BEGINNING.encode() in head

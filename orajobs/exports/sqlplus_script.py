@@ -19,9 +19,9 @@ _SERVER = r"""'(SELECT SYSTIMESTAMP AS server_time, letters, ASCIISTR(letters) A
 
 def export_script() -> str:
     """All that `inspect` reads, and then the run history, which may be large."""
-    source = f"SPOOL {SOURCE_FILE}\nPROMPT {SOURCE_BEGINNING}\n{_part('print_source')}/\n"
+    source = f"SPOOL {SOURCE_FILE}\nPROMPT {SOURCE_BEGINNING}\n{fixed_part('print_source')}/\n"
     spools = _quietly([*map(_spool, VIEWS), source, _spool(_HISTORY)])
-    return "\n".join([_part("heading"), _preparation(), spools, "PROMPT The export is complete.\nEXIT ROLLBACK\n"])
+    return "\n".join([fixed_part("heading"), _preparation(), spools, "PROMPT The export is complete.\nEXIT ROLLBACK\n"])
 
 
 def dump_script(views: Iterable[str]) -> str:
@@ -32,14 +32,14 @@ def dump_script(views: Iterable[str]) -> str:
     return "\n".join([_preparation(), _quietly(map(_spool, views))])
 
 
-def _part(name: str) -> str:
+def fixed_part(name: str) -> str:
     return files("orajobs.exports").joinpath("oracle", f"{name}.sql").read_text(encoding="utf-8")
 
 
 def _preparation() -> str:
     """A bind variable keeps the block that prints a view, since nothing may be created."""
-    keeping = f"BEGIN\n  :print_view := q'~\n{_part('print_view')}~';\nEND;\n/\n"
-    return f"{_part('settings')}\nVARIABLE print_view VARCHAR2(4000)\n{keeping}"
+    keeping = f"BEGIN\n  :print_view := q'~\n{fixed_part('print_view')}~';\nEND;\n/\n"
+    return f"{fixed_part('settings')}\nVARIABLE print_view VARCHAR2(4000)\n{keeping}"
 
 
 def _quietly(spools: Iterable[str]) -> str:

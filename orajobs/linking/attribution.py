@@ -10,7 +10,8 @@ from orajobs.grammars.findings import Code, Finding, Findings
 from orajobs.grammars.source import Span
 from orajobs.grammars.syntax.nodes import Block, Unparsed
 from orajobs.line_index import LineIndex
-from orajobs.linking.discovery import Created, Discovery
+from orajobs.linking.discovery import Discovery
+from orajobs.merging.created import Created
 from orajobs.results import PassedOver
 from orajobs.translator.linking.index import JOB_CALL
 from orajobs.translator.packages.table import PACKAGES

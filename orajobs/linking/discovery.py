@@ -15,6 +15,7 @@ from orajobs.linking.faults import ANY_FAILURE, finding_of
 from orajobs.linking.seed_rows import SeedRows
 from orajobs.linking.start_dates import StartDates
 from orajobs.merging.coverage import Coverage
+from orajobs.merging.created import Created
 from orajobs.merging.merger import Merger
 from orajobs.progress import Progress
 from orajobs.runtime.scheduler.job_queue.dbms_job import DbmsJob
@@ -31,7 +32,6 @@ from orajobs.translator.linking.script_statements import ScriptStatements
 from orajobs.translator.typed import statements as st
 from orajobs.translator.typed.symbols import Name
 
-Created = SchedulerObject | DbmsJob
 _CREATED = re.compile(r"""\bCREATE_\w+\s*\(\s*(?:\w+\s*=>\s*)?'(?:[\w$#"]+\.)?"?([\w$#]+)""", re.IGNORECASE)
 
 

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from orajobs.dependencies.needs import Needs
 from orajobs.grammars.findings import Code, Finding
 from orajobs.grammars.syntax.nodes import Node
-from orajobs.linking.discovery import Created, Discovery
+from orajobs.linking.discovery import Discovery
 from orajobs.linking.faults import ANY_FAILURE, finding_of
 from orajobs.linking.scheduler_calls import KINDS, SchedulerCalls
+from orajobs.merging.created import Created
 from orajobs.runtime.scheduler.job_queue.dbms_job import DbmsJob
 from orajobs.runtime.scheduler.lifecycle.job import Job
 from orajobs.runtime.scheduler.objects.catalog import SchedulerObject

@@ -13,7 +13,7 @@ from orajobs.grammars.syntax.ddl import AlterTable, CreateTable
 from orajobs.grammars.syntax.nodes import Node, Script
 from orajobs.linking.attribution import Attribution
 from orajobs.linking.computed_ddl import texts_executed
-from orajobs.linking.discovery import Created, Discovery, Failure
+from orajobs.linking.discovery import Discovery, Failure
 from orajobs.linking.faults import ANY_FAILURE, finding_of
 from orajobs.linking.job_script import Definition, JobScript
 from orajobs.linking.job_selection import JobSelection
@@ -22,6 +22,7 @@ from orajobs.linking.schema_script import SchemaScript
 from orajobs.linking.target.earlier_jobs import EarlierJobs, Target, recognised
 from orajobs.linking.uncreated_jobs import UncreatedJob, uncreated_jobs
 from orajobs.merging.coverage import Coverage
+from orajobs.merging.created import Created
 from orajobs.progress import Progress
 from orajobs.results import PassedOver, Site
 from orajobs.runtime.scheduler.job_summary import JobSummary
@@ -70,7 +71,7 @@ def link(
     with discovery.server:
         discovery.do(partial(linker.run, read))
     findings.extend(linker.findings)
-    linker.link.has_dumped_jobs = dumps.has("JOB_NAME", "JOB_ACTION") or dumps.has("JOB", "WHAT")
+    linker.link.has_dumped_jobs = dumps.has_scheduler or dumps.has_queue
     return linker.link
 
 

@@ -137,7 +137,7 @@ class Reach:
         words.update(name for name in index.named for shape in shapes if shape.fullmatch(name))
         for package, member in sorted(pair for path in paths for pair in pairwise(path) if pair[0] in index.named):
             self.library.expect(f"{package}.{member}")
-            for name in self._texts.packages(package):
+            for name in self.analyzer.catalog.packages(package):
                 tracer.member(name, member)
         for word in sorted(words & index.named.keys()):
             for _, name in index.named[word]:

@@ -9,9 +9,10 @@ from orajobs.grammars.parsing.statements import read_statement
 from orajobs.grammars.source import Source, Span
 from orajobs.grammars.syntax.nodes import Node, Script
 from orajobs.linking.computed_ddl import texts_executed
-from orajobs.linking.discovery import Created, Discovery
+from orajobs.linking.discovery import Discovery
 from orajobs.linking.scheduler_calls import KINDS, SchedulerCalls
 from orajobs.merging.coverage import Coverage
+from orajobs.merging.created import Created
 from orajobs.plsql_text import call, dotted_name, literal
 from orajobs.progress import no_progress
 from orajobs.runtime.scheduler.job_queue.dbms_job import DbmsJob

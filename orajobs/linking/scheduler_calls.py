@@ -14,8 +14,9 @@ from orajobs.grammars.findings import Code, Finding
 from orajobs.grammars.parsing.statements import read_statement
 from orajobs.grammars.source import Source, Span
 from orajobs.grammars.syntax import nodes
-from orajobs.linking.discovery import Created, Discovery
+from orajobs.linking.discovery import Discovery
 from orajobs.linking.start_dates import NoFormula
+from orajobs.merging.created import Created, places_of
 from orajobs.plsql_text import PLACEHOLDER, call, dotted_name, fill_placeholders, literal
 from orajobs.runtime.scheduler.job_queue.dbms_job import DbmsJob
 from orajobs.runtime.scheduler.lifecycle.job import Job
@@ -99,7 +100,7 @@ class SchedulerCalls:
         """A text that stays the same for as long as the input's start does."""
         start_dates = self._discovery.start_dates
         start = made.row.next_date if isinstance(made, DbmsJob) else made.attributes.get("start_date")
-        formula = start and start_dates.formula(_places(made), start)
+        formula = start and start_dates.formula(places_of(made), start)
         if isinstance(formula, exp.Expr):
             return _outline(formula)
         is_now = isinstance(made, DbmsJob) and start == self._server.clock.now
@@ -108,7 +109,7 @@ class SchedulerCalls:
     def clocked(self, made: Created) -> dict[str, str]:
         """The same for each other attribute that follows from the clock."""
         dates, end = self._discovery.start_dates, None if isinstance(made, DbmsJob) else made.attributes.get("end_date")
-        formulas = {"end_date": end and dates.formula(_places(made), end), "comments": dates.comments.get(made.span)}
+        formulas = {"end_date": end and dates.formula(places_of(made), end), "comments": dates.comments.get(made.span)}
         return {key: _outline(formula) for key, formula in formulas.items() if isinstance(formula, exp.Expr)}
 
     def _zone_for(self, made: Job | Window) -> tzinfo | None:
@@ -141,7 +142,7 @@ class SchedulerCalls:
         if any(made.span and fork.holds(made.span) for fork in start_dates.forks):
             message = f"{name} is created under an IF that reads the clock, and is taken as it is at --from."
             yield self._fixed_at_start(made, message)
-        for parameter in sorted({each for span in _places(made) for each in start_dates.frozen.get(span, ())}):
+        for parameter in sorted({each for span in places_of(made) for each in start_dates.frozen.get(span, ())}):
             if parameter == "JOB_NAME":
                 message = "A job's name is computed from the clock, so no two installations agree on it."
                 yield Code.UNSUPPORTED.at(made.span, message, "Give it a fixed name.")
@@ -197,7 +198,7 @@ class SchedulerCalls:
         return f"{PLACEHOLDER}{len(self._formulas) - 1}"
 
     def _text(self, made: Created, value: object) -> str:
-        formula = self._discovery.start_dates.text_formula(_places(made), value) if isinstance(value, str) else None
+        formula = self._discovery.start_dates.text_formula(places_of(made), value) if isinstance(value, str) else None
         return self._standing_for(formula) if formula else literal(value)
 
     def _argument(self, made: Created, of: Type, value: Any) -> str:
@@ -206,7 +207,7 @@ class SchedulerCalls:
         return self._text(made, value) if of.kind is Kind.TEXT else literal(value, of)
 
     def _date(self, made: Created, value: datetime, of: Type | None = None) -> str:
-        formula = self._discovery.start_dates.formula(_places(made), value)
+        formula = self._discovery.start_dates.formula(places_of(made), value)
         if isinstance(formula, exp.Expr):
             return self._standing_for(formula)
         if formula is NoFormula:
@@ -326,11 +327,6 @@ class SchedulerCalls:
 
 def _outline(formula: exp.Expr) -> str:
     return " ".join(each.function.name if isinstance(each, Builtin) else each.name for each in formula.dfs())
-
-
-def _places(made: Created) -> list[Span | None]:
-    """The statements that gave it its values, the latest first."""
-    return [*reversed(made.changed_at if isinstance(made, SchedulerObject) else ()), made.span]
 
 
 def _apart(span: Span) -> Span:

@@ -29,6 +29,14 @@ class Coverage:
         """Whether some dump has all of these."""
         return any(header.issuperset(columns) for header in self.columns.values())
 
+    @property
+    def has_queue(self) -> bool:
+        return self.has("JOB", "WHAT")
+
+    @property
+    def has_scheduler(self) -> bool:
+        return self.has("JOB_NAME", "JOB_ACTION")
+
     def tells(self, file: str, key: str) -> bool:
         return not self.columns[file].isdisjoint((key.upper(), *_OTHER_COLUMNS.get(key, ())))
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from orajobs.grammars.redaction.masking import MASK, redacted, without_passwords
 from orajobs.merging import meaning
 from orajobs.merging.coverage import Coverage
+from orajobs.merging.created import Created
 from orajobs.runtime.calendar.calendar import is_calendar
 from orajobs.runtime.scheduler.job_queue.dbms_job import DbmsJob
 from orajobs.runtime.scheduler.lifecycle.job import Job
@@ -22,7 +23,6 @@ from orajobs.translator.job_attributes import DEFAULT_CLASS, EXTERNAL_TYPES
 from orajobs.translator.packages.dbms_scheduler import LOGGING_LEVELS
 from orajobs.translator.typed.symbols import Name
 
-Made = SchedulerObject | DbmsJob
 _LONGEST_SHOWN = 200
 _LEVELS = {level: name for name, level in LOGGING_LEVELS.items()}
 
@@ -61,7 +61,9 @@ def _part(text: str, start: int) -> str:
     return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
 
 
-def differences(old: Made, new: Made, coverage: Coverage, is_from_clock: Callable[[Any], bool]) -> list[Difference]:
+def differences(
+    old: Created, new: Created, coverage: Coverage, is_from_clock: Callable[[Any], bool]
+) -> list[Difference]:
     """What the script computes from the clock was something else on the day when it ran."""
     if isinstance(old, SchedulerObject) and isinstance(new, SchedulerObject) and old.name == new.name:
         found = [*_attributes(old, new, coverage), *_parts(old, new)]
@@ -70,7 +72,7 @@ def differences(old: Made, new: Made, coverage: Coverage, is_from_clock: Callabl
     return [each for each in found if not is_from_clock(each.scripted)]
 
 
-def _of_unnamed(old: Made, new: Made) -> Iterator[Difference]:
+def _of_unnamed(old: Created, new: Created) -> Iterator[Difference]:
     """DBMS_JOB jobs, and a materialized view's refresh in either package."""
     owner, (old_action, old_interval), (action, interval) = new.name.owner, texts_of(old), texts_of(new)
     is_resolved_group = meaning.refreshed(old_action, owner, "REFRESH") and meaning.refreshed(action, owner, "MVIEW")
@@ -87,7 +89,7 @@ def _of_unnamed(old: Made, new: Made) -> Iterator[Difference]:
         yield Difference("broken", now, was) if isinstance(new, DbmsJob) else Difference("enabled", was, now)
 
 
-def texts_of(job: Made) -> tuple[str | None, str | None]:
+def texts_of(job: Created) -> tuple[str | None, str | None]:
     """Its action and its interval."""
     if isinstance(job, DbmsJob):
         return job.row.what, job.row.interval

@@ -11,7 +11,8 @@ from orajobs.grammars.findings import Code, Finding, Refusal
 from orajobs.grammars.source import Span
 from orajobs.merging import inheritance, matching, meaning
 from orajobs.merging.coverage import Coverage
-from orajobs.merging.differences import Difference, Made, differences, texts_of
+from orajobs.merging.created import Created, places_of
+from orajobs.merging.differences import Difference, differences, texts_of
 from orajobs.runtime.scheduler.job_queue.dbms_job import DbmsJob
 from orajobs.runtime.scheduler.job_summary import JobSummary, job_summaries
 from orajobs.runtime.scheduler.lifecycle.job import Job
@@ -21,8 +22,6 @@ from orajobs.runtime.scheduler.objects.schedules import timed_objects
 from orajobs.runtime.server import Server
 from orajobs.translator.analysis.ddl.mview_refresh import refresh_job_name
 from orajobs.translator.typed.symbols import Name
-
-_QUEUE_COLUMNS, _SCHEDULER_COLUMNS = ("JOB", "WHAT"), ("JOB_NAME", "JOB_ACTION")
 
 
 class Formulas(Protocol):
@@ -40,14 +39,14 @@ class Merger:
         coverage: Coverage,
         formulas: Formulas,
         remarks: defaultdict[Name, list[Finding]],
-        file_of: Callable[[Made], str],
+        file_of: Callable[[Created], str],
     ) -> None:
         """`remarks` are the findings about each object, which this keeps up to date."""
         self._scheduler, self._coverage, self._formulas = server.scheduler, coverage, formulas
         self._catalog, self._queue = server.scheduler.catalog, server.scheduler.job_queue
         self._session = server.open_session(server.settings.user)
         self._remarks, self._file_of = remarks, file_of
-        self.twins: dict[Made, Made] = {}
+        self.twins: dict[Created, Created] = {}
         """The dump's object that has replaced each of the scripts'."""
         self.moved: list[DbmsJob] = []
         """The scripts' jobs that gave up their number to a dumped one."""
@@ -57,7 +56,7 @@ class Merger:
         self._displaced: SchedulerObject | None = None
         self._heir: SchedulerObject | None = None
 
-    def is_dumped(self, made: Made) -> bool:
+    def is_dumped(self, made: Created) -> bool:
         return self._file_of(made) in self._coverage.columns
 
     @contextmanager
@@ -93,7 +92,7 @@ class Merger:
         if old and not old.predefined_state:
             self._displaced = old
 
-    def made(self, new: Made) -> None:
+    def made(self, new: Created) -> None:
         old = self._displaced
         if old and isinstance(new, SchedulerObject) and new.name == old.name:
             self._heir = new
@@ -101,24 +100,26 @@ class Merger:
             if old.kind == new.kind:
                 self._hand_on(old, new, inheritance.on_creation(new, old, self._coverage, self._session))
 
-    def _jobs(self) -> list[Made]:
+    def _jobs(self) -> list[Created]:
         return [*self._queue.jobs.values(), *self._catalog.all(Job)]
 
-    def _hand_on(self, old: Made, new: Made, values: list[Any]) -> None:
+    def _hand_on(self, old: Created, new: Created, values: list[Any]) -> None:
         for value in values:
-            self._formulas.hand_on(_places(old), value, new.span)
+            self._formulas.hand_on(places_of(old), value, new.span)
 
-    def _join(self, old: Made, new: Made) -> None:
+    def _join(self, old: Created, new: Created) -> None:
         self.twins[old] = new
         if isinstance(old, SchedulerObject) and isinstance(new, SchedulerObject) and old.kind != new.kind:
             found = [Difference("its kind", old.kind, new.kind)]
         else:
-            found = differences(old, new, self._coverage, lambda it: self._formulas.is_from_clock(_places(old), it))
+            found = differences(old, new, self._coverage, lambda it: self._formulas.is_from_clock(places_of(old), it))
         if self.is_dumped(old) and not getattr(old, "ever_enabled", True):
             found = [each for each in found if each.attribute != "enabled"]  # It lacked what the scripts gave it.
         is_gone = not old.row.exists if isinstance(old, DbmsJob) else getattr(old, "dropped", False)
         said = "the scripts drop it" if is_gone else "; ".join(map(str, found))
-        scripted = (span for span in reversed(_places(old)) if span and span.source.file not in self._coverage.columns)
+        scripted = (
+            span for span in reversed(places_of(old)) if span and span.source.file not in self._coverage.columns
+        )
         if said and (span := next(scripted, None)):
             kind = "job" if isinstance(new, DbmsJob) else new.kind.lower()
             message = f"The {kind} {new.name} is also at {span.place}, and the dump wins: {said}."
@@ -147,7 +148,7 @@ class Merger:
                 kept[job.number] = job
                 self._remarks[job.name] += remarks[job]
 
-    def _merge_refreshes(self, dumped: list[Made]) -> None:
+    def _merge_refreshes(self, dumped: list[Created]) -> None:
         """On the server a view's job refreshes a group of the view's name, which only Oracle can do."""
         matched = set(self.twins.values())
         for new in (job for job in dumped if job not in matched):
@@ -190,7 +191,7 @@ class Merger:
 
     def _report_absent(self, owners: set[str]) -> None:
         """A dump of the USER_ views says nothing of other owners."""
-        has_queue, has_scheduler = self._coverage.has(*_QUEUE_COLUMNS), self._coverage.has(*_SCHEDULER_COLUMNS)
+        has_queue, has_scheduler = self._coverage.has_queue, self._coverage.has_scheduler
         for job in self._jobs():
             is_refresh = job.name.name.startswith("MV_RF$")
             is_covered = has_queue if isinstance(job, DbmsJob) else has_scheduler and (has_queue or not is_refresh)
@@ -202,11 +203,6 @@ class Merger:
                 hint = "If it must not start to run, leave it out with --exclude."
                 self._report(job, message, hint)
 
-    def _report(self, made: Made, message: str, hint: str) -> None:
+    def _report(self, made: Created, message: str, hint: str) -> None:
         self.findings.append(Code.REDEFINED.at(made.span, message, hint))
         self._remarks[made.name].append(self.findings[-1])
-
-
-def _places(made: Made) -> list[Span | None]:
-    """The statements that gave it its values, the latest first."""
-    return [*reversed(made.changed_at if isinstance(made, SchedulerObject) else ()), made.span]

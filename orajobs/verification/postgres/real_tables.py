@@ -13,6 +13,7 @@ from orajobs.translator.linking.target_catalog import TargetCatalog
 from orajobs.translator.postgres.dialect import storage
 from orajobs.translator.postgres.dialect.names import Namespace
 from orajobs.translator.postgres.dialect.text import Verbatim, identifier
+from orajobs.translator.postgres.emit.ddl.column_names import name_of
 from orajobs.translator.typed.live import Stored
 from orajobs.translator.typed.schema import Column, Table
 from orajobs.translator.typed.symbols import Name
@@ -61,8 +62,7 @@ class _Shared(NamedTuple):
 
     @property
     def name(self) -> str:
-        stored = self.column.stored
-        return identifier(Verbatim(stored.column.name) if stored and stored.column else self.column.name)
+        return name_of(self.column)
 
     @property
     def is_computed(self) -> bool:

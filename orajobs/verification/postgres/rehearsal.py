@@ -11,7 +11,7 @@ from psycopg.types.json import Jsonb
 
 from orajobs.deploying import deployment
 from orajobs.deploying.application import apply
-from orajobs.deploying.connecting import opened, paths_of, target_of, with_settings
+from orajobs.deploying.connecting import opened, target_of, with_settings
 from orajobs.deploying.ledger import Installed, read_installed
 from orajobs.deploying.plan import Plan
 from orajobs.deploying.steps import name_of
@@ -21,7 +21,7 @@ from orajobs.exports.server import dumped_zone
 from orajobs.grammars.findings import Findings
 from orajobs.linking.owner import owner_of
 from orajobs.linking.target.earlier_jobs import Target
-from orajobs.options import WindowOptions
+from orajobs.options import WindowOptions, paths_of
 from orajobs.results import Check
 from orajobs.runtime.values.value import Row
 from orajobs.targets.postgres import library_for

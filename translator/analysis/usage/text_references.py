@@ -67,10 +67,6 @@ class TextTracer:
         self._followed: dict[object, tuple[list[TextUsage], Calls]] = {}
         self._texts: dict[object, TextUsage] = {}
 
-    def packages(self, name: str) -> list[Name]:
-        """Those in the catalog that have this name, or a synonym of it."""
-        return self._analyzer.catalog.packages(name)
-
     def follow(
         self,
         root: typed.Statement,

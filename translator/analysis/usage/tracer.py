@@ -292,7 +292,8 @@ class Tracer:
 
     def _package_named(self, path: tuple[str, ...]) -> Name | None:
         """It is among those that analysis has already fetched, so that a mere word in a string fetches nothing."""
-        return next((name for name in self._texts.packages(path[-1]) if path[:-1] in ((), (name.owner,))), None)
+        packages = self._analyzer.catalog.packages(path[-1])
+        return next((name for name in packages if path[:-1] in ((), (name.owner,))), None)
 
     def declaration(self, package: Name, name: str) -> None:
         for unit in self._parts(package):
