@@ -9,7 +9,9 @@ from typing import cast
 import psycopg
 
 from orajobs.deploying.catalog import Database, read_database
+from orajobs.deploying.ledger import Installed
 from orajobs.estate import Estate
+from orajobs.exports.server import DumpedZone, find_zone
 from orajobs.grammars.findings import InputError
 from orajobs.linking.target.earlier_jobs import DeployedJob, Marks, Target, digest
 from orajobs.options import Pairs, Paths, WindowOptions, is_jobs_only, pairs, paths_of, user_named
@@ -68,23 +70,29 @@ def target_of(database: Database, paths: list[str]) -> Target:
     )
 
 
-def with_settings(options: Mapping[str, object], database: Database, has_zone: bool) -> WindowOptions:
+def with_settings(options: Mapping[str, object], installed: Installed, dumped: DumpedZone | None) -> WindowOptions:
     """The library's stand for those that are not given."""
     if not is_jobs_only(cast(WindowOptions, options), True):
         raise InputError("--everything does not go with a target's catalog, against which only jobs are translated.")
-    settings = database.installed.settings
-    zone = options.get("zone") or (None if has_zone else settings.get("zone"))
+    settings = installed.settings
+    zone = options.get("zone") or (None if dumped and dumped.is_sure else settings.get("zone"))
     more = {"zone": zone, "profile": options.get("profile") or settings.get("profile")}
     return cast(WindowOptions, {**options, **more})
+
+
+def require_zone(options: WindowOptions, dumped: DumpedZone | None) -> None:
+    if not (options.get("zone") or (dumped and dumped.is_sure)):
+        raise InputError(
+            "Give the Oracle server's time zone with --zone, such as Europe/Madrid. Jobs would run at other hours"
+            " in another, and neither a dump nor the database names it."
+        )
 
 
 def estate_on(
     dsn: str, schemas: Pairs[str] | None, paths: Paths, text: str | None, options: WindowOptions, progress: Progress
 ) -> Estate:
     """It only reads."""
-    from orajobs.exports.server import dumped_zone
-
     with opened(dsn, schemas, only_reads=True) as (_, database):
         given = paths_of(paths)
-    options = with_settings(options, database, bool(dumped_zone(given, options.get("encoding"))))
+    options = with_settings(options, database.installed, find_zone(given, options.get("encoding")))
     return Estate.read(given, text, options, jobs_only=True, progress=progress, target=target_of(database, given))

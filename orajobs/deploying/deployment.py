@@ -9,7 +9,7 @@ from pathlib import Path
 from orajobs.dependencies.needs import GONE
 from orajobs.deploying.application import apply
 from orajobs.deploying.catalog import Database
-from orajobs.deploying.connecting import opened, target_of, with_settings
+from orajobs.deploying.connecting import opened, require_zone, target_of, with_settings
 from orajobs.deploying.ledger import Entry
 from orajobs.deploying.plan import Plan
 from orajobs.deploying.planner import Planner
@@ -71,14 +71,8 @@ def deploy(request: Request) -> Deployment:
 def read_wave(request: Request, database: Database) -> Wave:
     paths, options = paths_of(request.paths), request.options
     dumped = find_zone(paths, options.get("encoding"))
-    # A dump may show only an offset, which need not hold all year.
-    has_zone = dumped is not None and all(each.severity == "note" for each in dumped.findings(None))
-    given = with_settings({**options, "no_bodies": True}, database, has_zone)
-    if not (given.get("zone") or has_zone):
-        raise InputError(
-            "Give the Oracle server's time zone with --zone, such as Europe/Madrid. Jobs would run at other hours"
-            " in another, and neither a dump nor the database names it."
-        )
+    given = with_settings({**options, "no_bodies": True}, database.installed, dumped)
+    require_zone(given, dumped)
     target = replace(target_of(database, paths), takes_deployed=True)
     estate = Estate.read(paths, request.text, given, jobs_only=True, progress=request.progress, target=target)
     return wave_of(estate, target, database, request.dblink)

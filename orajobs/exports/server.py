@@ -24,10 +24,16 @@ _TELLING = re.compile(rb"LETTER_CODES|DEFAULT_TIMEZONE", re.IGNORECASE)
 
 class DumpedZone(NamedTuple):
     zone: tzinfo
+    """A ZoneInfo if a region fits the server's clock, else its fixed offset."""
     clock: datetime
     """The server's, at the time of the dump."""
     row: Record
     scheduler: tzinfo | None
+
+    @property
+    def is_sure(self) -> bool:
+        """An offset alone need not hold all year."""
+        return isinstance(self.zone, ZoneInfo) or not _may_shift(self.clock)
 
     def findings(self, given: tzinfo | None) -> Iterator[Finding]:
         """What is taken, or how the dump contradicts the zone that was `given`."""
@@ -53,14 +59,8 @@ class DumpedZone(NamedTuple):
             yield Code.ASSUMED_RULE.at(at, message)
 
 
-def dumped_zone(paths: Iterable[str | PathLike[str]], encoding: str | None = None) -> tzinfo | None:
-    """A ZoneInfo if a region fits the server's clock, else its fixed offset. None if no dump shows that clock."""
-    found = find_zone(paths, encoding)
-    return found.zone if found else None
-
-
 def find_zone(paths: Iterable[str | PathLike[str]], encoding: str | None) -> DumpedZone | None:
-    """Only two small files are read. Their faults are told when all dumps are."""
+    """None if no dump shows the clock. Only two small files are read. Their faults are told when all dumps are."""
     files = [path for path in dump_files(fspath(each) for each in paths) if _TELLING.search(first_bytes(path) or b"")]
     settings = Settings(start=datetime.now(UTC))
     rows = [row for path in files for row in read_dump(path, False, encoding, settings, Findings())]

@@ -13,7 +13,7 @@ from exporting import DEFINITIONS, SITE, TIME, spool, whole_site
 
 import orajobs
 from orajobs.estate import Estate
-from orajobs.exports.server import dumped_zone
+from orajobs.exports.server import find_zone
 from orajobs.exports.sqlplus_script import dump_script, export_script
 
 BEGIN, END = "orajobs: the rows begin\n", "orajobs: the rows end\n"
@@ -222,7 +222,7 @@ def test_the_servers_zone_comes_from_the_dump(tmp_path, time, scheduler, zone, c
     write(tmp_path, server=server(time), scheduler_global_attribute=attributes(scheduler))
     zone = zone if isinstance(zone, ZoneInfo) else timezone(timedelta(hours=zone))
     estate = Estate.read(tmp_path, None, {"from_": "2025-08-01T12:00"})
-    assert dumped_zone([tmp_path], None) == estate.settings.zone == zone
+    assert find_zone([tmp_path], None).zone == estate.settings.zone == zone
     assert "zone" in estate.settings.given
     assert estate.settings.start.astimezone(zone).hour == 12
     assert [(each.code, said in each.message) for each in estate.findings] == [(code, True)]
@@ -237,7 +237,7 @@ def test_a_given_zone_wins(tmp_path, zone, codes):
 
 def test_the_schedulers_zone_alone_is_not_the_servers(tmp_path):
     write(tmp_path, scheduler_global_attribute=attributes("Asia/Tokyo"))
-    assert dumped_zone([tmp_path], None) is None
+    assert find_zone([tmp_path], None) is None
     assert "zone" not in Estate.read(tmp_path, None, {}).settings.given
 
 

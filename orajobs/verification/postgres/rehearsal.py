@@ -11,13 +11,13 @@ from psycopg.types.json import Jsonb
 
 from orajobs.deploying import deployment
 from orajobs.deploying.application import apply
-from orajobs.deploying.connecting import opened, target_of, with_settings
+from orajobs.deploying.connecting import opened, require_zone, target_of, with_settings
 from orajobs.deploying.ledger import Installed, read_installed
 from orajobs.deploying.plan import Plan
 from orajobs.deploying.steps import name_of
 from orajobs.deploying.waves import Wave
 from orajobs.estate import Estate
-from orajobs.exports.server import dumped_zone
+from orajobs.exports.server import find_zone
 from orajobs.grammars.findings import Findings
 from orajobs.linking.owner import owner_of
 from orajobs.linking.target.earlier_jobs import Target
@@ -129,6 +129,11 @@ def rehearsal_of(request: Request, dsn: str, template: str, scratch: str) -> Reh
     with reading(dsn, template) as original, original.transaction():
         installed = read_installed(original)
     paths, options = paths_of(request.paths), request.options
+    dumped = find_zone(paths, options.get("encoding"))
+    options = with_settings(options, installed, dumped)
+    if dumped:
+        # Or the copy would have the library's default zone, and the simulation the dump's offset.
+        require_zone(options, dumped)
     with open_session(scratch) as copy:
         settings = {name: installed.settings.get(name) for name in ("zone", "user", "profile")}
         copy.execute(library_script(**settings).encode())  # type: ignore[arg-type]
@@ -154,10 +159,7 @@ def rehearsal_of(request: Request, dsn: str, template: str, scratch: str) -> Reh
 
     reasons = dict.fromkeys(wave.left_out, _LEFT_OUT) | {name_of(job): why for job, why in causes.items() if why}
     target = replace(target_of(database, paths), live=LiveCatalog({}, (), (), ()), left_out=set(reasons))
-    has_zone = bool(dumped_zone(paths, options.get("encoding")))
-    options = with_settings(
-        {**options, "from_": wave.estate.settings.start}, replace(database, installed=installed), has_zone
-    )
+    options = {**options, "from_": wave.estate.settings.start}
     estate = _simulated(request, options, wave, target, borrowed)
     estate = replace(estate, findings=Findings([*wave.findings, *plan.findings]))
     spans = {Name(job.owner, job.name): job.span for job in wave.link.listed}

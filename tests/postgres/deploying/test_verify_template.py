@@ -232,3 +232,27 @@ def test_bad_input_is_named(cluster):
         api.deploy(text=text, postgres=cluster.dsn("latin", "app"), zone="UTC")
     cluster.execute("DROP DATABASE latin")
     assert rows(server, "SELECT datname FROM pg_database WHERE datname ~ '^orajobs_verify'") == []
+
+
+@pytest.fixture
+def offset_only(tmp_path):
+    """An export whose clock shows an offset that not every region keeps all year."""
+    (tmp_path / "server.csv").write_text("SERVER_TIME,LETTERS,LETTER_CODES\n2025-01-03 15:00:00 +01:00,e,e\n")
+    return tmp_path
+
+
+def test_the_librarys_zone_settles_a_dumps_offset_as_it_does_for_deploy(cluster, empty_dsn, offset_only):
+    text = "BEGIN DBMS_SCHEDULER.CREATE_JOB('J', 'PLSQL_BLOCK', 'NULL;', 0, NULL, 'FREQ=DAILY;BYHOUR=6;BYMINUTE=0;"
+    text += "BYSECOND=0', enabled => TRUE); END;\n/\n"
+    api.deploy(text=text, postgres=empty_dsn, zone="Europe/Madrid")
+    [found] = api.inspect(offset_only, text=text, postgres=empty_dsn, from_="2025-07-01").jobs
+    assert found.next_run.isoformat() == "2025-07-01T06:00:00+02:00"
+    result = api.verify(offset_only, text=text, **against(cluster, empty_dsn), from_="2025-07-01", for_="2d")
+    assert set(outcomes(result).values()) == {"agrees"}
+
+
+def test_a_dumps_offset_alone_stops_verify_as_it_stops_deploy(cluster, empty_dsn, offset_only):
+    with pytest.raises(InputError, match="--zone"):
+        api.deploy(offset_only, text=job(), postgres=empty_dsn)
+    with pytest.raises(InputError, match="--zone"):
+        api.verify(offset_only, text=job(), **against(cluster, empty_dsn), **WINDOW)
